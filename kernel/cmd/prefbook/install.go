@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prefbook/prefbook/kernel/install"
+	"github.com/prefbook/prefbook/kernel/jupyter"
+)
+
+func installCommand() *cobra.Command {
+	var (
+		prefix string
+		with   []string
+	)
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Register the kernel with an existing Jupyter or VS Code",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dataDir, err := jupyter.UserDataDir()
+			if prefix != "" {
+				dataDir, err = filepath.Join(prefix, "share", "jupyter"), nil
+			}
+			if err != nil {
+				return err
+			}
+			binary, err := install.KernelWith(cmd.Context(), with, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			dir, err := jupyter.Register(dataDir, binary)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), "Installed the kernel %q in %s\n", jupyter.KernelName, dir)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&prefix, "prefix", "", "install under `DIR`/share/jupyter/kernels, not for the current user")
+	cmd.Flags().StringArrayVar(&with, "with", nil, "link in `MODULE@VERSION` or a local module's folder (repeatable; needs Go)")
+	return cmd
+}

@@ -1,0 +1,112 @@
+"""Execute one notebook: a JSON request on stdin, a JSON result on stdout (see execute.go)."""
+
+import json
+import re
+import sys
+import tempfile
+from typing import Any
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+
+ANSI_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+CRASH_REPORT_BYTES = 2000
+
+
+def read(request: dict[str, Any]) -> Any:
+    """Parse the notebook, and drop all that an earlier run left in it."""
+    try:
+        notebook = nbformat.reads(request["notebook"], as_version=4)
+        nbformat.validate(notebook)
+    except (ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
+        sys.exit(f"not a valid notebook: {str(error).splitlines()[0]}")
+    spec = request["spec"]
+    notebook.metadata.kernelspec = {
+        "name": request["name"],
+        "display_name": spec["display_name"],
+        "language": spec["language"],
+    }
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    return notebook
+
+
+def execute(notebook: Any, request: dict[str, Any]) -> dict[str, Any] | None:
+    """Fill in the notebook's outputs, and describe the cell that stopped the run, if any."""
+
+    class Manager(AsyncKernelManager):
+        @property
+        def kernel_spec(self) -> KernelSpec:
+            return KernelSpec(**request["spec"])
+
+    failure: dict[str, Any] = {}
+
+    def on_cell_start(cell: Any, cell_index: int) -> None:
+        failure.update(cell=cell_index + 1, source=cell.source)
+
+    def on_cell_error(execute_reply: dict[str, Any], **_: Any) -> None:
+        content = execute_reply["content"]
+        message = "\n".join(content.get("traceback") or [content.get("evalue", "")])
+        failure["message"] = ANSI_COLOUR.sub("", message)
+
+    client = NotebookClient(
+        notebook,
+        kernel_manager_class=Manager,
+        resources={"metadata": {"path": request["dir"]}},
+        timeout=request["timeout"] or None,
+        allow_errors=request["keep_going"],
+        interrupt_on_timeout=request["keep_going"],
+        iopub_timeout=60,  # on a busy machine the default of 4 s drops output
+        record_timing=False,
+        coalesce_streams=True,
+        on_cell_start=on_cell_start,
+        on_cell_error=on_cell_error,
+    )
+    with tempfile.TemporaryFile() as log:
+
+        def crash_report() -> str:
+            log.seek(0)
+            return log.read(CRASH_REPORT_BYTES).decode(errors="replace")
+
+        try:
+            client.execute(stdout=log, stderr=log)
+        except CellExecutionError:
+            pass
+        except CellTimeoutError:
+            failure["message"] = f"still running after {request['timeout']} s"
+        except DeadKernelError:
+            failure["message"] = f"the kernel died\n{crash_report()}".strip()
+        except (RuntimeError, OSError) as error:
+            sys.exit(f"the kernel did not start: {error}\n{crash_report()}")
+        else:
+            return None
+    return failure
+
+
+def render(notebook: Any) -> str:
+    from nbconvert import HTMLExporter  # slow to import, and seldom needed
+
+    page: str = HTMLExporter().from_notebook_node(notebook)[0]
+    return page
+
+
+def main() -> None:
+    request = json.load(sys.stdin.buffer)
+    notebook = read(request)
+    failure = execute(notebook, request)
+    notebook.metadata.get("language_info", {}).pop("version", None)
+    result = {
+        "notebook": nbformat.writes(notebook) + "\n",
+        "html": render(notebook) if request["html"] else "",
+        "failure": failure,
+    }
+    json.dump(result, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

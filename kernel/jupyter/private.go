@@ -1,0 +1,80 @@
+package jupyter
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+var (
+	//go:embed conda.txt
+	condaPins string
+	//go:embed pip.txt
+	pipPins string
+)
+
+// private returns the environment in the user's cache, installing it if it is absent or unfinished.
+func private(ctx context.Context, log io.Writer) (Env, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return Env{}, err
+	}
+	pins := sha256.Sum256([]byte(condaPins + pipPins))
+	dir := filepath.Join(cache, "prefbook", fmt.Sprintf("jupyter-%x", pins[:4]))
+	env := Env{filepath.Join(dir, "bin", "python3")}
+
+	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+		return Env{}, err
+	}
+	lock := flock.New(dir + ".lock")
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return Env{}, err
+	}
+	defer lock.Close()
+
+	// Environments cannot be moved into place, so a marker says that this one is whole.
+	marker := filepath.Join(dir, ".complete")
+	if _, err := os.Stat(marker); err == nil && env.has(ctx, []string{"jupyterlab"}) {
+		return env, nil
+	}
+	steps, err := installSteps(dir)
+	if err != nil {
+		return Env{}, err
+	}
+	if err := os.RemoveAll(dir); err != nil {
+		return Env{}, err
+	}
+	fmt.Fprintf(log, "Installing JupyterLab in %s with %s (once)...\n", dir, filepath.Base(steps[0][0]))
+	for _, step := range steps {
+		if out, err := exec.CommandContext(ctx, step[0], step[1:]...).CombinedOutput(); err != nil {
+			return Env{}, fmt.Errorf("installing JupyterLab: %s: %w\n%s", strings.Join(step, " "), err, out)
+		}
+	}
+	return env, os.WriteFile(marker, nil, 0o644)
+}
+
+// installSteps gives the commands that create the environment in dir, with the best tool on PATH.
+func installSteps(dir string) ([][]string, error) {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		if tool, err := exec.LookPath(name); err == nil {
+			create := []string{tool, "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+			return [][]string{append(create, strings.Fields(condaPins)...)}, nil
+		}
+	}
+	python, err := exec.LookPath("python3")
+	if err != nil {
+		return nil, errors.New("cannot install JupyterLab: none of micromamba, mamba, conda and python3 is on PATH")
+	}
+	pip := []string{filepath.Join(dir, "bin", "python3"), "-m", "pip", "install", "--quiet"}
+	return [][]string{{python, "-m", "venv", dir}, append(pip, strings.Fields(pipPins)...)}, nil
+}

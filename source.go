@@ -1,0 +1,10 @@
+//go:build !nosource
+
+package prefbook
+
+import "embed"
+
+// Source holds what the kernel is built from, so that the command needs no checkout.
+//
+//go:embed go.mod go.sum *.go all:[kr]*
+var Source embed.FS
