@@ -1,0 +1,120 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+)
+
+// ItemMean predicts each item's mean rating, the same for everyone. It is the baseline that a
+// ranker of rated items must beat.
+type ItemMean struct {
+	Shrinkage float64 // imaginary ratings at the overall mean that each item gets; default 10
+}
+
+// ItemMeanModel is a fitted ItemMean.
+type ItemMeanModel struct {
+	fitted
+	scores itemScores
+}
+
+// Fit averages each item's ratings.
+func (s ItemMean) Fit(ctx context.Context, train *Ratings) (*ItemMeanModel, error) {
+	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	s.Shrinkage = cmp.Or(s.Shrinkage, 10)
+	scores := itemScores{of: make([]float64, train.items.Len())}
+	for k, i := range train.byUser.Col {
+		scores.of[i] += train.byUser.Val[k]
+		scores.unknown += train.byUser.Val[k]
+	}
+	scores.unknown /= float64(train.Len())
+	for i, n := range train.byUser.ColumnCounts() {
+		scores.of[i] = (scores.of[i] + s.Shrinkage*scores.unknown) / (float64(n) + s.Shrinkage)
+	}
+	return &ItemMeanModel{fittedOn(train, "Item mean", s, scores, loop.History{}), scores}, nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s ItemMean) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// RatingScale is the range of the training ratings.
+func (m *ItemMeanModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+// FoldIn returns a model that also knows the users in extra, and leaves out the items that they rated.
+func (m *ItemMeanModel) FoldIn(_ context.Context, extra *Ratings) (*ItemMeanModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	return &ItemMeanModel{f.fitted, m.scores}, nil
+}
+
+// Explain splits a score into the overall mean and the item's distance from it.
+func (m *ItemMeanModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(_, i int) []reason {
+		return []reason{{"the mean of all ratings", "", m.scores.unknown}, {"how everyone rates this item", item, m.scores.of[i] - m.scores.unknown}}
+	})
+}
+
+// Popularity scores each item by how many users rated it. It is the baseline that a ranker of the
+// whole catalogue must beat.
+type Popularity struct{}
+
+// PopularityModel is a fitted Popularity.
+type PopularityModel struct {
+	fitted
+	scores itemScores
+}
+
+// Fit counts each item's ratings.
+func (s Popularity) Fit(ctx context.Context, train *Ratings) (*PopularityModel, error) {
+	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	scores := itemScores{of: make([]float64, train.items.Len())}
+	for _, i := range train.byUser.Col {
+		scores.of[i]++
+	}
+	return &PopularityModel{fittedOn(train, "Popularity", s, scores, loop.History{}), scores}, nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s Popularity) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// FoldIn returns a model that also knows the users in extra, and leaves out the items that they rated.
+func (m *PopularityModel) FoldIn(_ context.Context, extra *Ratings) (*PopularityModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	return &PopularityModel{f.fitted, m.scores}, nil
+}
+
+// Explain gives the score's one reason.
+func (m *PopularityModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(_, i int) []reason { return []reason{{"users who rated this item", item, m.scores.of[i]}} })
+}
+
+// itemScores is an engine that ignores the user.
+type itemScores struct {
+	of      []float64
+	unknown float64
+}
+
+func (s itemScores) Score(_ int, items []int32, out []float64) {
+	for k, i := range items {
+		if out[k] = s.unknown; i != ids.Unknown {
+			out[k] = s.of[i]
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package recsys
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+)
+
+// reason is one part of a score.
+type reason struct {
+	text         string
+	item         string // the item that it speaks of, if any, so that titles can be attached
+	contribution float64
+}
+
+// mostReasons bounds an explanation; smaller parts are added up in one more row.
+const mostReasons = 10
+
+// explain is the body of every model's Explain: a frame of "reason", "item" and "contribution",
+// largest first. The contributions that reasons gives should add up to the score.
+func (m *fitted) explain(user, item string, reasons func(u, i int) []reason) dataframe.DataFrame {
+	u, i := m.users.Find(user), m.items.Find(item)
+	if u == ids.Unknown {
+		return failedFrame("Explain: the model does not know user %q; add a new user with FoldIn", user)
+	}
+	if i == ids.Unknown {
+		return failedFrame("Explain: the model does not know item %q", item)
+	}
+	parts := reasons(u, i)
+	slices.SortStableFunc(parts, func(a, b reason) int { return cmp.Compare(math.Abs(b.contribution), math.Abs(a.contribution)) })
+	if len(parts) > mostReasons+1 {
+		rest := reason{text: fmt.Sprintf("%d smaller reasons", len(parts)-mostReasons)}
+		for _, part := range parts[mostReasons:] {
+			rest.contribution += part.contribution
+		}
+		parts = append(parts[:mostReasons], rest)
+	}
+	texts, items, contributions := make([]string, len(parts)), make([]string, len(parts)), make([]float64, len(parts))
+	for k, part := range parts {
+		texts[k], items[k], contributions[k] = part.text, part.item, part.contribution
+	}
+	return dataframe.New(textColumn("reason", texts), textColumn("item", items), floatColumn("contribution", contributions))
+}

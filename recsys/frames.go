@@ -1,0 +1,35 @@
+package recsys
+
+import (
+	"fmt"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+)
+
+// Columns are built with their type stated: gota's detection would merge ids such as 007 and 7.
+
+func textColumn(name string, values []string) series.Series {
+	return series.New(values, series.String, name)
+}
+
+func intColumn(name string, values []int) series.Series {
+	return series.New(values, series.Int, name)
+}
+
+func floatColumn(name string, values []float64) series.Series {
+	return series.New(values, series.Float, name)
+}
+
+func failedFrame(format string, args ...any) dataframe.DataFrame {
+	return dataframe.DataFrame{Err: fmt.Errorf(format, args...)}
+}
+
+// countFrom lists the n whole numbers from first.
+func countFrom[T int | int32](first T, n int) []T {
+	numbers := make([]T, n)
+	for i := range numbers {
+		numbers[i] = first + T(i)
+	}
+	return numbers
+}

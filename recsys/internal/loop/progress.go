@@ -1,0 +1,25 @@
+package loop
+
+import "context"
+
+// Progress is the state of a running task.
+type Progress struct {
+	Task        string
+	Done, Total int
+	Note        string
+	Finished    bool
+}
+
+type listenerKey struct{}
+
+// WithListener returns a context whose tasks report to listen. A nil listen silences them.
+func WithListener(ctx context.Context, listen func(Progress)) context.Context {
+	return context.WithValue(ctx, listenerKey{}, listen)
+}
+
+// Report tells ctx's listener, if it has one.
+func Report(ctx context.Context, p Progress) {
+	if listen, _ := ctx.Value(listenerKey{}).(func(Progress)); listen != nil {
+		listen(p)
+	}
+}

@@ -1,0 +1,48 @@
+package show
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+)
+
+// Count writes a whole number with commas between thousands.
+func Count(n int) string { return humanize.Comma(int64(n)) }
+
+// Number writes x to about four significant digits.
+func Number(x float64) string { return Numbers([]float64{x})[0] }
+
+// Numbers writes a column with one number of decimals: four significant digits of its largest value,
+// less any zeros that all share. A value that this would round to nothing keeps two digits of its own.
+func Numbers(xs []float64) []string {
+	largest := 0.0
+	for _, x := range xs {
+		if !math.IsInf(x, 0) && math.Abs(x) > largest {
+			largest = math.Abs(x)
+		}
+	}
+	decimals := 0
+	if largest > 0 {
+		decimals = min(max(3-int(math.Floor(math.Log10(largest))), 0), 6)
+	}
+	cells := make([]string, len(xs))
+	for ; ; decimals-- {
+		spare := decimals > 0
+		for i, x := range xs {
+			switch size := math.Abs(x); {
+			case math.IsNaN(x):
+				cells[i] = "–"
+			case size >= 1e15 || size > 0 && size < math.Pow10(-decimals)/2:
+				cells[i] = strconv.FormatFloat(x, 'g', 2, 64)
+			default:
+				cells[i] = strconv.FormatFloat(x, 'f', decimals, 64)
+				spare = spare && strings.HasSuffix(cells[i], "0")
+			}
+		}
+		if !spare {
+			return cells
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package recsys
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// Ratings is an immutable set of ratings, at most one for each user and item. Ids are text.
+type Ratings struct {
+	users, items *ids.Index             // in the order of ids.Compare; each has a rating
+	byUser       sparse.Matrix[float64] // users × items, each row ascending
+	times        []int64                // Unix seconds beside byUser.Val; nil if the data has none
+	source       sourceNotes
+}
+
+// sourceNotes counts what reading left out, for the summary.
+type sourceNotes struct{ emptyCells, duplicates int }
+
+var errNoRatings = errors.New("there are no ratings")
+
+// Len is the number of ratings.
+func (r *Ratings) Len() int {
+	if r == nil {
+		return 0
+	}
+	return r.byUser.Len()
+}
+
+// Users lists the users' ids in order.
+func (r *Ratings) Users() []string { return slices.Clone(r.users.Names()) }
+
+// Items lists the items' ids in order.
+func (r *Ratings) Items() []string { return slices.Clone(r.items.Names()) }
+
+// Of lists the items that a user rated, and the ratings. Both are empty for an unknown user.
+func (r *Ratings) Of(user string) (items []string, ratings []float64) {
+	u := r.users.Find(user)
+	if u == ids.Unknown {
+		return nil, nil
+	}
+	columns, values := r.byUser.Row(u)
+	return r.items.NamesAt(columns), slices.Clone(values)
+}
+
+// Scale is the lowest and the highest rating.
+func (r *Ratings) Scale() (low, high float64) {
+	if r.Len() == 0 {
+		return 0, 0
+	}
+	return slices.Min(r.byUser.Val), slices.Max(r.byUser.Val)
+}
+
+// DataFrame lists the ratings by user and item, in the columns "user", "item" and "rating".
+func (r *Ratings) DataFrame() dataframe.DataFrame {
+	users := make([]string, 0, r.Len())
+	for u, name := range r.users.Names() {
+		for range r.byUser.Count(u) {
+			users = append(users, name)
+		}
+	}
+	return dataframe.New(textColumn("user", users), textColumn("item", r.items.NamesAt(r.byUser.Col)), floatColumn("rating", r.byUser.Val))
+}
+
+// subset keeps the ratings for which keep is true, and the users and items that still have one.
+// keep gets the user and the rating's position in byUser, in order.
+func (r *Ratings) subset(keep func(user, position int) bool) *Ratings {
+	var users, items []int32
+	kept, size := make([]bool, r.Len()), 0
+	start, used := []int{0}, make([]bool, r.items.Len())
+	for u := range r.users.Len() {
+		for k := r.byUser.Start[u]; k < r.byUser.Start[u+1]; k++ {
+			if keep(u, k) {
+				kept[k], used[r.byUser.Col[k]] = true, true
+				size++
+			}
+		}
+		if size > start[len(users)] {
+			users, start = append(users, int32(u)), append(start, size)
+		}
+	}
+	renumbered := make([]int32, len(used))
+	for i := range used {
+		if renumbered[i] = int32(len(items)); used[i] {
+			items = append(items, int32(i))
+		}
+	}
+	columns := where(r.byUser.Col, kept, size)
+	for k, i := range columns {
+		columns[k] = renumbered[i]
+	}
+	return &Ratings{
+		users:  ids.New(r.users.NamesAt(users)),
+		items:  ids.New(r.items.NamesAt(items)),
+		byUser: sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: len(items), Start: start, Col: columns}, Val: where(r.byUser.Val, kept, size)},
+		times:  where(r.times, kept, size),
+	}
+}
+
+func where[T any](values []T, kept []bool, size int) []T {
+	if values == nil {
+		return nil
+	}
+	chosen := make([]T, 0, size)
+	for k, v := range values {
+		if kept[k] {
+			chosen = append(chosen, v)
+		}
+	}
+	return chosen
+}

@@ -1,0 +1,97 @@
+package recsys
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/show"
+)
+
+// histogramBars is the most bars in a histogram: enough for −10…10 in whole steps.
+const histogramBars = 21
+
+// Histogram counts the ratings at each level, in the columns "rating" and "count". A scale of more
+// than 21 levels is cut into ten equal bins, each named by its middle.
+func (r *Ratings) Histogram() dataframe.DataFrame {
+	levels, counts, _ := r.histogram()
+	return dataframe.New(floatColumn("rating", levels), intColumn("count", counts))
+}
+
+func (r *Ratings) histogram() (levels []float64, counts []int, binned bool) {
+	tally := map[float64]int{}
+	for _, v := range r.byUser.Val {
+		if tally[v]++; len(tally) > histogramBars {
+			levels, counts = r.bins(10)
+			return levels, counts, true
+		}
+	}
+	levels = slices.Sorted(maps.Keys(tally))
+	for _, level := range levels {
+		counts = append(counts, tally[level])
+	}
+	return levels, counts, false
+}
+
+func (r *Ratings) bins(n int) (middles []float64, counts []int) {
+	low, high := r.Scale()
+	middles, counts = make([]float64, n), make([]int, n)
+	for b := range middles {
+		middles[b] = low + (high-low)*(float64(b)+0.5)/float64(n)
+	}
+	for _, v := range r.byUser.Val {
+		counts[min(int((v-low)/(high-low)*float64(n)), n-1)]++
+	}
+	return middles, counts
+}
+
+// indifferentUsers counts the users whose ratings are all equal, and so show no preference.
+func (r *Ratings) indifferentUsers() (n int) {
+	for u := range r.users.Len() {
+		if _, values := r.byUser.Row(u); slices.Min(values) == slices.Max(values) {
+			n++
+		}
+	}
+	return n
+}
+
+// HTML summarises the ratings: counts, density and histogram.
+func (r *Ratings) HTML() string { return r.card().HTML() }
+
+// String is the summary as plain text.
+func (r *Ratings) String() string { return r.card().String() }
+
+func (r *Ratings) card() show.Card {
+	if r.Len() == 0 {
+		return show.Card{Title: "No ratings"}
+	}
+	users, items := r.users.Len(), r.items.Len()
+	card := show.Card{
+		Title: fmt.Sprintf("%s ratings: %s users × %s items", show.Count(r.Len()), show.Count(users), show.Count(items)),
+		Facts: []show.Fact{{Label: "density", Value: fmt.Sprintf("%.3g%%", 100*float64(r.Len())/float64(users)/float64(items))}},
+	}
+	count := func(label string, n int) {
+		if n > 0 {
+			card.Facts = append(card.Facts, show.Fact{Label: label, Value: show.Count(n)})
+		}
+	}
+	count("users whose ratings are all equal", r.indifferentUsers())
+	count("empty rating cells, read as not rated", r.source.emptyCells)
+	count("repeated ratings, merged", r.source.duplicates)
+
+	levels, counts, binned := r.histogram()
+	level, bars := show.Column{Name: "rating", Numeric: true}, show.Column{Name: "count"}
+	for b, n := range counts {
+		level.Cells = append(level.Cells, strconv.FormatFloat(levels[b], 'g', 6, 64))
+		bars.Cells = append(bars.Cells, show.Count(n))
+		bars.Bars = append(bars.Bars, float64(n)/float64(slices.Max(counts)))
+	}
+	if binned {
+		level.Name, level.Cells = "rating, about", show.Numbers(levels)
+	}
+	card.Tables = []show.Table{{Columns: []show.Column{level, bars}}}
+	return card
+}
