@@ -1,0 +1,179 @@
+package recsys
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// Binary is an immutable table of zeros and ones, with labelled rows and columns. Cells may be
+// missing. Only the ones and the missing cells are stored. To a recommender, rows are users and
+// columns are items.
+type Binary struct {
+	rows, columns *ids.Index
+	ones, missing sparse.Pattern // rows × columns, each row ascending; no cell is in both
+}
+
+var errNoCells = errors.New("the table has no cells")
+
+// Binary says who rated what.
+func (r *Ratings) Binary() *Binary {
+	if r.Len() == 0 {
+		return nil
+	}
+	return &Binary{r.users, r.items, r.byUser.Pattern, emptyPattern(r.users.Len(), r.items.Len())}
+}
+
+// BinaryAbove has a one for each rating above the threshold, and a zero for every other cell, rated or not.
+func (r *Ratings) BinaryAbove(threshold float64) *Binary {
+	b := r.Binary()
+	if b != nil {
+		b.ones = filterPattern(b.ones, func(_, k int) bool { return r.byUser.Val[k] > threshold })
+	}
+	return b
+}
+
+// Dims is the number of rows and of columns.
+func (b *Binary) Dims() (rows, columns int) {
+	if b == nil || b.rows == nil {
+		return 0, 0
+	}
+	return b.rows.Len(), b.columns.Len()
+}
+
+// Rows lists the rows' labels in order.
+func (b *Binary) Rows() []string { return slices.Clone(b.rows.Names()) }
+
+// Columns lists the columns' labels in order.
+func (b *Binary) Columns() []string { return slices.Clone(b.columns.Names()) }
+
+// Ones counts the cells that hold a one.
+func (b *Binary) Ones() int { return b.ones.Len() }
+
+// Missing counts the cells whose value is not known.
+func (b *Binary) Missing() int { return b.missing.Len() }
+
+// Density is the share of ones among the cells that are known.
+func (b *Binary) Density() float64 {
+	rows, columns := b.Dims()
+	return float64(b.Ones()) / float64(max(rows*columns-b.Missing(), 1))
+}
+
+// At is the cell in row i and column j: 0, 1, or NaN if it is missing. With Dims and T, it makes a
+// Binary a gonum matrix.
+func (b *Binary) At(i, j int) float64 {
+	if j < 0 || j >= b.columns.Len() {
+		panic(mat.ErrColAccess)
+	}
+	if _, found := b.ones.Find(i, int32(j)); found {
+		return 1
+	}
+	if _, found := b.missing.Find(i, int32(j)); found {
+		return math.NaN()
+	}
+	return 0
+}
+
+// T is the transpose, as a gonum matrix.
+func (b *Binary) T() mat.Matrix { return mat.Transpose{Matrix: b} }
+
+// Ratings has a rating of 1 for each one, for the splits and for Compare. Rows and columns without a
+// one are left out.
+func (b *Binary) Ratings() *Ratings {
+	var users, items ids.Interner
+	rows, columns := make([]int32, 0, b.Ones()), make([]int32, 0, b.Ones())
+	for r, label := range b.rows.Names() {
+		for _, c := range b.ones.Columns(r) {
+			rows, columns = append(rows, users.Add(label)), append(columns, items.Add(b.columns.Name(int(c))))
+		}
+	}
+	r := &Ratings{users: users.Sorted(rows), items: items.Sorted(columns)}
+	r.byUser.Pattern = patternOf(r.users.Len(), r.items.Len(), rows, columns)
+	r.byUser.Val = slices.Repeat([]float64{1}, b.Ones())
+	return r
+}
+
+// DataFrame lists the ones, in the columns "user" and "item".
+func (b *Binary) DataFrame() dataframe.DataFrame {
+	rows := make([]string, 0, b.Ones())
+	for r, label := range b.rows.Names() {
+		for range b.ones.Count(r) {
+			rows = append(rows, label)
+		}
+	}
+	return dataframe.New(textColumn("user", rows), textColumn("item", b.columns.NamesAt(b.ones.Col)))
+}
+
+// SelectRows keeps the rows with the given labels, in that order, and every column.
+func (b *Binary) SelectRows(labels ...string) (*Binary, error) {
+	builder := binaryBuilder{columns: b.columns.Names()}
+	for _, label := range labels {
+		r := b.rows.Find(label)
+		if r == ids.Unknown {
+			return nil, fmt.Errorf("the table has no row %q", label)
+		}
+		builder.copyRow(label, b, r, nil)
+	}
+	return builder.build()
+}
+
+// HTML summarises the table.
+func (b *Binary) HTML() string { return b.card().HTML() }
+
+// String is the summary as plain text.
+func (b *Binary) String() string { return b.card().String() }
+
+func (b *Binary) card() show.Card {
+	rows, columns := b.Dims()
+	if rows == 0 {
+		return show.Card{Title: "Empty binary table"}
+	}
+	card := show.Card{
+		Title: fmt.Sprintf("Binary table: %s rows × %s columns", show.Count(rows), show.Count(columns)),
+		Facts: []show.Fact{{Label: "ones", Value: fmt.Sprintf("%s (%.3g%%)", show.Count(b.Ones()), 100*b.Density())}},
+	}
+	count := func(label string, n int) {
+		if n > 0 {
+			card.Facts = append(card.Facts, show.Fact{Label: label, Value: show.Count(n)})
+		}
+	}
+	count("missing cells", b.Missing())
+	count("rows without a one", emptyRows(b.ones))
+	count("columns without a one", emptyRows(b.ones.Transpose()))
+	return card
+}
+
+func emptyRows(p sparse.Pattern) (n int) {
+	for r := range p.Rows() {
+		if p.Count(r) == 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func emptyPattern(rows, columns int) sparse.Pattern {
+	return sparse.Pattern{Cols: columns, Start: make([]int, rows+1)}
+}
+
+// filterPattern keeps the cells for which keep, given the row and the position in p.Col, is true.
+func filterPattern(p sparse.Pattern, keep func(row, position int) bool) sparse.Pattern {
+	kept := emptyPattern(p.Rows(), p.Cols)
+	for r := range p.Rows() {
+		for k := p.Start[r]; k < p.Start[r+1]; k++ {
+			if keep(r, k) {
+				kept.Col = append(kept.Col, p.Col[k])
+			}
+		}
+		kept.Start[r+1] = len(kept.Col)
+	}
+	return kept
+}
