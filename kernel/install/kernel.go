@@ -4,44 +4,95 @@ package install
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/prefbook/prefbook"
 	"github.com/prefbook/prefbook/kernel/builder"
+	"github.com/prefbook/prefbook/kernel/cachedir"
+	"github.com/prefbook/prefbook/kernel/jupyter"
 )
 
 // KernelFile is the name of the prebuilt kernel that a release keeps beside the command.
 const KernelFile = "prefbook-kernel"
 
-// Kernel returns the path of the kernel that lab, run and grade use: the prebuilt one of a release,
-// or else one built from the command's own source and cached. Progress goes to log.
-func Kernel(ctx context.Context, log io.Writer) (string, error) {
-	return KernelWith(ctx, nil, log)
+// Setup returns all that a notebook needs: the [Kernel], and a Jupyter as from [jupyter.Find].
+func Setup(ctx context.Context, log io.Writer, modules ...string) (kernel string, env jupyter.Env, err error) {
+	if env, err = jupyter.Find(ctx, log, modules...); err != nil {
+		return "", env, err
+	}
+	kernel, err = Kernel(ctx, log)
+	return kernel, env, err
 }
 
-// KernelWith is like [Kernel], but links in further modules, each MODULE@VERSION or a local path.
+// Kernel returns the path of the kernel that lab, run and grade use. It has the modules that the
+// user's registered kernel has linked in. Progress goes to log.
+func Kernel(ctx context.Context, log io.Writer) (string, error) {
+	dataDir, err := jupyter.UserDataDir()
+	if err != nil {
+		return "", err
+	}
+	with, err := jupyter.LinkedModules(dataDir)
+	if err != nil {
+		return "", err
+	}
+	binary, err := KernelWith(ctx, with, log)
+	if err != nil && len(with) > 0 {
+		err = fmt.Errorf("%w\nThe kernel links in %s; \"prefbook install --reset\" drops that", err, strings.Join(with, ", "))
+	}
+	return binary, err
+}
+
+// KernelWith returns a kernel with just the given further modules, each MODULE@VERSION or a local
+// path: the prebuilt one of a release if that will do, or else a cached build of the command's source.
 func KernelWith(ctx context.Context, with []string, log io.Writer) (string, error) {
 	if binary, err := prebuilt(); err == nil && len(with) == 0 {
 		return binary, nil
 	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return "", errors.New("building the kernel needs Go on PATH: see https://go.dev/dl")
+	if _, err := fs.Stat(prefbook.Source, "go.mod"); err != nil {
+		return "", errors.New("the image cannot build a kernel: rebuild the image with --build-arg WITH=MODULE@VERSION")
 	}
-	source, err := os.MkdirTemp("", "prefbook-source-")
+	if _, err := exec.LookPath("go"); err != nil {
+		return "", fmt.Errorf("there is no fitting %s beside the command, and building one needs Go on PATH", KernelFile)
+	}
+	// Always the same folder, since its path is part of the key of Go's build cache.
+	source, unlock, err := cachedir.Lock(ctx, "source")
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(source)
+	defer unlock()
+	if err := os.RemoveAll(source); err != nil {
+		return "", err
+	}
 	if err := WriteSource(source); err != nil {
 		return "", err
 	}
 	return builder.Build(ctx, builder.Options{Source: source, With: with, Log: log})
+}
+
+// AddModules returns linked followed by added. A module that is named again takes its new version,
+// and local paths become absolute.
+func AddModules(linked, added []string) ([]string, error) {
+	all := slices.Clone(linked)
+	for _, module := range added {
+		name, _, _ := strings.Cut(module, "@")
+		if info, err := os.Stat(module); err == nil && info.IsDir() {
+			if module, err = filepath.Abs(module); err != nil {
+				return nil, err
+			}
+			name = module
+		}
+		all = slices.DeleteFunc(all, func(old string) bool { return old == name || strings.HasPrefix(old, name+"@") })
+		all = append(all, module)
+	}
+	return all, nil
 }
 
 func prebuilt() (string, error) {
@@ -57,9 +108,6 @@ func prebuilt() (string, error) {
 
 // WriteSource unpacks the module's source, less tests and notebooks, into dir.
 func WriteSource(dir string) error {
-	if _, err := fs.Stat(prefbook.Source, "go.mod"); err != nil {
-		return errors.New("the image holds no source to build a kernel from: rebuild it with --build-arg WITH=MODULE@VERSION")
-	}
 	return fs.WalkDir(prefbook.Source, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch base := path.Base(name); {
 		case err != nil:

@@ -40,7 +40,11 @@ func pythonsOnPath() []string {
 	if resolved, err := filepath.EvalSymlinks(launcher); err == nil {
 		launcher = resolved
 	}
-	return []string{filepath.Join(filepath.Dir(launcher), "python3"), "python3"}
+	pythons := []string{filepath.Join(filepath.Dir(launcher), "python3")}
+	if python, err := exec.LookPath("python3"); err == nil {
+		pythons = append(pythons, python)
+	}
+	return pythons
 }
 
 func (e Env) has(ctx context.Context, modules []string) bool {

@@ -2,7 +2,10 @@ package jupyter
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,6 +22,9 @@ type kernelSpec struct {
 	DisplayName   string   `json:"display_name"`
 	Language      string   `json:"language"`
 	InterruptMode string   `json:"interrupt_mode"`
+	Metadata      struct {
+		With []string `json:"prefbook_with,omitempty"`
+	} `json:"metadata"`
 }
 
 func newKernelSpec(command ...string) kernelSpec {
@@ -41,29 +47,48 @@ func UserDataDir() (string, error) {
 	return filepath.Join(home, ".local", "share", "jupyter"), err
 }
 
+func kernelDir(dataDir string) string { return filepath.Join(dataDir, "kernels", KernelName) }
+
+func kernelBinary(dataDir string) string { return filepath.Join(kernelDir(dataDir), "prefbook-kernel") }
+
 // Register copies the kernel binary into the Jupyter data folder dataDir, so that it outlives the
-// checkout and the caches, and writes its kernel.json. It returns the kernel's folder.
-func Register(dataDir, binary string) (string, error) {
-	dir, err := filepath.Abs(filepath.Join(dataDir, "kernels", KernelName))
+// checkout and the caches, and writes its kernel.json, which records the further modules that it
+// has linked in. It returns the kernel's folder.
+func Register(dataDir, binary string, with []string) (string, error) {
+	dataDir, err := filepath.Abs(dataDir)
 	if err != nil {
 		return "", err
 	}
+	dir := kernelDir(dataDir)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	installed := filepath.Join(dir, "prefbook-kernel")
-	if err := replaceExecutable(installed, binary); err != nil {
+	if err := replaceExecutable(kernelBinary(dataDir), binary); err != nil {
 		return "", err
 	}
-	return dir, writeSpec(dir, installed)
+	spec := newKernelSpec(kernelBinary(dataDir))
+	spec.Metadata.With = with
+	content, err := json.MarshalIndent(spec, "", "  ")
+	if err != nil {
+		return "", err
+	}
+	return dir, renameio.WriteFile(filepath.Join(dir, "kernel.json"), content, 0o644)
 }
 
-func writeSpec(dir, binary string) error {
-	spec, err := json.MarshalIndent(newKernelSpec(binary), "", "  ")
-	if err != nil {
-		return err
+// LinkedModules returns the further modules of the kernel registered in dataDir, if there is one.
+func LinkedModules(dataDir string) ([]string, error) {
+	path := filepath.Join(kernelDir(dataDir), "kernel.json")
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return renameio.WriteFile(filepath.Join(dir, "kernel.json"), spec, 0o644)
+	var spec kernelSpec
+	if err := json.Unmarshal(content, &spec); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return spec.Metadata.With, nil
 }
 
 // replaceExecutable renames a copy into place, which leaves running kernels undisturbed.

@@ -11,9 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/prefbook/prefbook/kernel/cachedir"
 )
 
 var (
@@ -25,22 +24,13 @@ var (
 
 // private returns the environment in the user's cache, installing it if it is absent or unfinished.
 func private(ctx context.Context, log io.Writer) (Env, error) {
-	cache, err := os.UserCacheDir()
+	pins := sha256.Sum256([]byte(condaPins + pipPins))
+	dir, unlock, err := cachedir.Lock(ctx, fmt.Sprintf("jupyter-%x", pins[:4]))
 	if err != nil {
 		return Env{}, err
 	}
-	pins := sha256.Sum256([]byte(condaPins + pipPins))
-	dir := filepath.Join(cache, "prefbook", fmt.Sprintf("jupyter-%x", pins[:4]))
+	defer unlock()
 	env := Env{filepath.Join(dir, "bin", "python3")}
-
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
-		return Env{}, err
-	}
-	lock := flock.New(dir + ".lock")
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return Env{}, err
-	}
-	defer lock.Close()
 
 	// Environments cannot be moved into place, so a marker says that this one is whole.
 	marker := filepath.Join(dir, ".complete")

@@ -14,6 +14,7 @@ func installCommand() *cobra.Command {
 	var (
 		prefix string
 		with   []string
+		reset  bool
 	)
 	cmd := &cobra.Command{
 		Use:   "install",
@@ -27,19 +28,32 @@ func installCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			binary, err := install.KernelWith(cmd.Context(), with, cmd.ErrOrStderr())
+			var modules []string
+			if !reset {
+				if modules, err = jupyter.LinkedModules(dataDir); err != nil {
+					return err
+				}
+			}
+			if modules, err = install.AddModules(modules, with); err != nil {
+				return err
+			}
+			binary, err := install.KernelWith(cmd.Context(), modules, cmd.ErrOrStderr())
 			if err != nil {
 				return err
 			}
-			dir, err := jupyter.Register(dataDir, binary)
+			dir, err := jupyter.Register(dataDir, binary, modules)
 			if err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Installed the kernel %q in %s\n", jupyter.KernelName, dir)
+			for _, module := range modules {
+				fmt.Fprintln(cmd.OutOrStdout(), "  with", module)
+			}
 			return nil
 		},
 	}
 	cmd.Flags().StringVar(&prefix, "prefix", "", "install under `DIR`/share/jupyter/kernels, not for the current user")
 	cmd.Flags().StringArrayVar(&with, "with", nil, "link in `MODULE@VERSION` or a local module's folder (repeatable; needs Go)")
+	cmd.Flags().BoolVar(&reset, "reset", false, "drop the modules that earlier uses of --with linked in")
 	return cmd
 }

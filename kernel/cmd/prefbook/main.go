@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -30,12 +31,29 @@ func rootCommand() *cobra.Command {
 		Use:           "prefbook",
 		Short:         "Go notebooks for learning from preferences",
 		SilenceErrors: true,
-		// Usage helps with a mistyped command line, and only hides the cause of a later failure.
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) { cmd.SilenceUsage = true },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			// Usage helps with a mistyped command line, and only hides the cause of a later failure.
+			cmd.SilenceUsage = true
+			return anchorDataFolder()
+		},
 	}
 	root.AddCommand(
+		labCommand(),
 		installCommand(),
 		runCommand(),
 	)
 	return root
+}
+
+// anchorDataFolder makes PREFBOOK_DATA absolute, since kernels run in their notebooks' folders.
+func anchorDataFolder() error {
+	const name = "PREFBOOK_DATA"
+	if os.Getenv(name) == "" {
+		return nil
+	}
+	dir, err := filepath.Abs(os.Getenv(name))
+	if err != nil {
+		return err
+	}
+	return os.Setenv(name, dir)
 }

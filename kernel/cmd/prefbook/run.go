@@ -35,11 +35,7 @@ The first failing cell stops its notebook, and is named.`,
 			if err := batch.Load(paths); err != nil {
 				return err
 			}
-			kernel, err := install.Kernel(ctx, log)
-			if err != nil {
-				return err
-			}
-			env, err := jupyter.Find(ctx, log)
+			kernel, env, err := install.Setup(ctx, log)
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/prefbook/prefbook/kernel/install"
+	"github.com/prefbook/prefbook/kernel/jupyter"
+	"github.com/prefbook/prefbook/notebooks"
+)
+
+func labCommand() *cobra.Command {
+	lab := jupyter.Lab{Open: notebooks.Tour}
+	cmd := &cobra.Command{
+		Use:   "lab [DIR] [-- JUPYTER-ARGS...]",
+		Short: "Set everything up and open JupyterLab on the tour",
+		Long: `Build the kernel, find or install Jupyter, copy the notebooks to DIR
+(by default ~/prefbook-notebooks) and serve that folder.
+A notebook that you have edited is never overwritten.`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				args, lab.Args = args[:dash], args[dash:]
+			}
+			var err error
+			if lab.Dir, err = workingFolder(args); err != nil {
+				return err
+			}
+			return serve(cmd, lab)
+		},
+	}
+	cmd.Flags().StringVar(&lab.IP, "ip", "127.0.0.1", "the address to listen on")
+	cmd.Flags().IntVar(&lab.Port, "port", 0, "the port to listen on (default: the first free one from 8888)")
+	cmd.Flags().BoolVar(&lab.NoBrowser, "no-browser", false, "only print the address")
+	return cmd
+}
+
+func workingFolder(args []string) (string, error) {
+	switch len(args) {
+	case 0:
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, "prefbook-notebooks"), err
+	case 1:
+		return filepath.Abs(args[0])
+	}
+	return "", errors.New("lab takes one folder; put Jupyter's own arguments after --")
+}
+
+func serve(cmd *cobra.Command, lab jupyter.Lab) error {
+	ctx, log := cmd.Context(), cmd.ErrOrStderr()
+	kernel, env, err := install.Setup(ctx, log)
+	if err != nil {
+		return err
+	}
+	handouts, err := notebooks.Handouts()
+	if err != nil {
+		return err
+	}
+	written, outdated, err := notebooks.Copy(lab.Dir, handouts)
+	if err != nil {
+		return err
+	}
+	for _, path := range outdated {
+		fmt.Fprintf(log, "Keeping your %s. To get the newer version, rename yours.\n", path)
+	}
+	if err := env.Trust(ctx, written); err != nil {
+		return err
+	}
+	fmt.Fprintln(log, "Your notebooks are in", lab.Dir)
+	return env.Serve(lab, kernel)
+}
