@@ -1,0 +1,133 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var matrixKernels = []kernel{
+	{"mulAdd", "c []float32, cStride int, a []float32, down, across int, b []float32, bStride, depth, columns int", "", mulAdd},
+	{"pack", "out, table []float32, width int, rows []int32, column int, targets, scales []float32", "", pack},
+	{"cholesky", "a []float32, width int, inverses []float32", "", cholesky},
+}
+
+// mulAdd keeps eight vectors of c in registers, which is enough to hide a multiply-add's latency.
+func mulAdd(u unit) {
+	const band = 8
+	height := band / len(u.offsets())
+	down, across, bStride, thrice := inBytes(integer("down")), inBytes(integer("across")), inBytes(integer("bStride")), GP64()
+	LEAQ(Mem{Base: down, Index: down, Scale: 2}, thrice)
+	rowOf := func(slice string, stride reg.Register, row int) reg.Register {
+		p := GP64()
+		IMUL3Q(U8(row), stride, p)
+		ADDQ(pointer(slice), p)
+		return p
+	}
+	each(inBytes(integer("columns")), lineBytes, func(j reg.Register) {
+		for top := 0; top < band; top += height {
+			var (
+				sums  [][]vector
+				fours []reg.Register // a pointer to every fourth row of a
+			)
+			for i := range height {
+				if sums = append(sums, u.zeros()); i%4 == 0 {
+					fours = append(fours, rowOf("a", down, top+i))
+				}
+			}
+			b := pointer("b")
+			ADDQ(j, b)
+			repeat(integer("depth"), 1, func() {
+				var row []vector
+				for _, offset := range u.offsets() {
+					row = append(row, u.load(Mem{Base: b, Disp: offset}))
+				}
+				for i := range height {
+					p := fours[i/4]
+					x := u.broadcast([]Mem{{Base: p}, at(p, down), {Base: p, Index: down, Scale: 2}, at(p, thrice)}[i%4])
+					for v := range row {
+						VFMADD231PS(row[v], x, sums[i][v])
+					}
+				}
+				for _, p := range fours {
+					ADDQ(across, p)
+				}
+				ADDQ(bStride, b)
+			})
+			cStride := inBytes(integer("cStride"))
+			c := rowOf("c", cStride, top)
+			for i := range height {
+				for v, offset := range u.offsets() {
+					u.addTo(at(c, j).Offset(offset), sums[i][v])
+				}
+				ADDQ(cStride, c)
+			}
+		}
+	})
+}
+
+func pack(u unit) {
+	out, table, rows, targets, scales := pointer("out"), pointer("table"), pointer("rows"), pointer("targets"), pointer("scales")
+	size, column := inBytes(integer("width")), inBytes(integer("column"))
+	each(inBytes(length("rows")), 4, func(k reg.Register) {
+		from, scale := rowAt(table, at(rows, k), size), u.broadcast(at(scales, k))
+		each(size, lineBytes, func(j reg.Register) {
+			for _, offset := range u.offsets() {
+				VMOVUPS(u.mul(scale, at(from, j).Offset(offset)), at(out, j).Offset(offset))
+			}
+		})
+		target := XMM()
+		VMOVSS(at(targets, k), target)
+		VSUBSS(at(from, column), target, target)
+		VMULSS(scale.AsX(), target, target)
+		VMOVSS(target, at(out, column))
+		ADDQ(size, out)
+	})
+}
+
+// cholesky finds each row of the factor from those above it, a line at a time.
+func cholesky(u unit) {
+	const singular = 1e-6 // as in package simd
+	a, size, inverses := pointer("a"), inBytes(integer("width")), pointer("inverses")
+	row := copyOf(a)
+	each(inBytes(length("inverses")), 4, func(j reg.Register) {
+		floor, first := XMM(), copyOf(j)
+		VMOVSS(at(row, j), floor)
+		VMULSS(constant(singular), floor, floor)
+		ANDQ(I32(-lineBytes), first)
+		eachFrom(copyOf(first), size, lineBytes, func(c reg.Register) {
+			// Two rows above at a time, with sums of their own, halve the chain of dependent additions.
+			sums, above := [][]vector{u.zeros(), u.zeros()}, copyOf(a)
+			top, done := newLabel(), newLabel()
+			Label(top)
+			for _, sum := range sums {
+				CMPQ(above, row)
+				JEQ(LabelRef(done))
+				factor := u.broadcast(at(above, j))
+				for v, offset := range u.offsets() {
+					VFMADD231PS(at(above, c).Offset(offset), factor, sum[v])
+				}
+				ADDQ(size, above)
+			}
+			JMP(LabelRef(top))
+			Label(done)
+			for v, offset := range u.offsets() {
+				cell := at(row, c).Offset(offset)
+				VMOVUPS(u.sub(u.load(cell), u.add(sums[0][v], sums[1][v])), cell)
+			}
+		})
+		pivot, inverse, dependent := XMM(), XMM(), newLabel()
+		VMOVSS(at(row, j), pivot)
+		VXORPS(inverse, inverse, inverse)
+		VUCOMISS(floor, pivot)
+		JLS(LabelRef(dependent))
+		VSQRTSS(pivot, pivot, pivot)
+		VMOVSS(constant(1), inverse)
+		VDIVSS(pivot, inverse, inverse)
+		Label(dependent)
+		VMOVSS(inverse, at(inverses, j))
+		scale := u.broadcast(inverse)
+		eachFrom(first, size, u.bytes(), func(c reg.Register) { VMOVUPS(u.mul(scale, at(row, c)), at(row, c)) })
+		ADDQ(size, row)
+	})
+}

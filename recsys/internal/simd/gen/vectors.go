@@ -1,0 +1,75 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var vectorKernels = []kernel{
+	{"dot", "x, y []float32", "float32", func(u unit) {
+		returnScalar(u.dot(pointer("x"), pointer("y"), inBytes(length("x"))))
+	}},
+	{"dots", "out, x, table []float32, rows []int32", "", func(u unit) {
+		out, x, table, rows, size := pointer("out"), pointer("x"), pointer("table"), pointer("rows"), inBytes(length("x"))
+		each(inBytes(length("rows")), 4, func(k reg.Register) {
+			VMOVSS(u.dot(x, rowAt(table, at(rows, k), size), size), at(out, k))
+		})
+	}},
+	{"axpy", "a float32, x, y []float32", "", func(u unit) {
+		a, x, y := u.scalarParam("a"), pointer("x"), pointer("y")
+		each(inBytes(length("x")), u.bytes(), func(i reg.Register) {
+			v := u.load(at(y, i))
+			VFMADD231PS(at(x, i), a, v)
+			VMOVUPS(v, at(y, i))
+		})
+	}},
+	{"exp", "out, x []float32", "", func(u unit) {
+		out, x := pointer("out"), pointer("x")
+		each(inBytes(length("x")), u.bytes(), func(i reg.Register) { VMOVUPS(u.exp(u.load(at(x, i))), at(out, i)) })
+	}},
+	{"firstAtLeast", "x []float32, floor float32", "int", firstAtLeast},
+	{"adam", "x, gradient, means, squares []float32, rate float32", "", adam},
+}
+
+func (u unit) dot(x, y, size reg.Register) reg.Register {
+	sums := u.zeros()
+	each(size, lineBytes, func(i reg.Register) {
+		for v, offset := range u.offsets() {
+			VFMADD231PS(at(y, i).Offset(offset), u.load(at(x, i).Offset(offset)), sums[v])
+		}
+	})
+	return u.sum(sums...)
+}
+
+func firstAtLeast(u unit) {
+	x, floor, position, done := pointer("x"), u.scalarParam("floor"), length("x"), newLabel()
+	each(position, u.lanes, func(i reg.Register) {
+		reached, next := u.lanesAtMost(floor, Mem{Base: x, Index: i, Scale: 4}), newLabel()
+		TESTQ(reached, reached)
+		JZ(LabelRef(next))
+		BSFQ(reached, position)
+		ADDQ(i, position)
+		JMP(LabelRef(done))
+		Label(next)
+	})
+	Label(done)
+	Store(position, ReturnIndex(0))
+}
+
+func adam(u unit) {
+	const momentum, memory, floor = 0.8, 0.95, 1e-12 // as in package simd
+	x, gradient, means, squares, rate := pointer("x"), pointer("gradient"), pointer("means"), pointer("squares"), u.scalarParam("rate")
+	each(inBytes(length("x")), u.bytes(), func(i reg.Register) {
+		follow := func(average Mem, latest vector, keep float32) vector {
+			v := u.load(average)
+			VFMADD231PS(constant(1-keep), u.sub(latest, v), v)
+			VMOVUPS(v, average)
+			return v
+		}
+		g := u.load(at(gradient, i))
+		mean, size := follow(at(means, i), g, momentum), follow(at(squares, i), u.add(u.mul(g, g), constant(floor)), memory)
+		VSQRTPS(size, size)
+		u.addTo(at(x, i), u.div(u.mul(mean, rate), size))
+	})
+}

@@ -1,0 +1,82 @@
+package simd
+
+import "math"
+
+// PairList is a batch of one user's weighted pairs, for when they do not form runs.
+type PairList struct {
+	Winners, Losers []int32
+	Weights         []float32
+	chances, shares []float32
+}
+
+// PairTotals is what a PairList adds to. Its tables have a row for each item, of the length of Counts.
+type PairTotals struct {
+	Gradient []float32 // W − γD, the gradient of the log-likelihood in log γ
+	Wins     []float32 // W; nil if not wanted
+	Counts   []float32 // the user's expected pairs in each class
+}
+
+// pairBatch keeps a batch's chances in the first-level cache.
+const pairBatch = 8 * Line
+
+// Expect is pLPA's E-step (eq. 19) for the listed pairs, and returns their log-likelihood.
+// mix is whole lines long, and gamma has a row of that length for each item.
+func (p *PairList) Expect(gamma, mix []float32, totals PairTotals) (logLikelihood float64) {
+	width := Pad(len(mix))
+	if len(p.chances) < pairBatch*width {
+		p.chances, p.shares = Make(pairBatch*width), Make(pairBatch)
+	}
+	for lo := 0; lo < len(p.Winners); lo += pairBatch {
+		hi := min(lo+pairBatch, len(p.Winners))
+		winners, losers, weights, shares := p.Winners[lo:hi], p.Losers[lo:hi], p.Weights[lo:hi], p.shares[:hi-lo]
+		pairChances(p.chances, shares, gamma, mix[:width], winners, losers)
+		var padded [pairBatch]float32 // a weight of zero cancels whatever lies past the last pair
+		copy(padded[:], weights)
+		for k := hi - lo; k < Pad(hi-lo); k++ {
+			p.shares[k] = 1
+		}
+		logLikelihood += float64(pairShares(p.shares[:Pad(hi-lo)], padded[:]))
+		pairCredit(totals.Gradient, totals.Wins, totals.Counts[:width], p.chances, shares, mix, winners, losers)
+	}
+	return logLikelihood
+}
+
+// pairChancesGo finds each class's chance of each pair (eq. 18), and their mixture (eq. 17).
+func pairChancesGo(chances, mixed, gamma, mix []float32, winners, losers []int32) {
+	width := len(mix)
+	for k := range winners {
+		winner, loser, chance := gamma[int(winners[k])*width:][:width], gamma[int(losers[k])*width:][:width], chances[k*width:][:width]
+		var sum float32
+		for z := range mix {
+			chance[z] = winner[z] / (winner[z] + loser[z])
+			sum += mix[z] * chance[z]
+		}
+		mixed[k] = sum
+	}
+}
+
+// pairSharesGo returns the weighted sum of log mixed, and replaces mixed with weight/mixed.
+func pairSharesGo(mixed, weights []float32) (sum float32) {
+	for k, probability := range mixed {
+		sum += weights[k] * float32(math.Log(float64(probability)))
+		mixed[k] = weights[k] / probability
+	}
+	return sum
+}
+
+func pairCreditGo(gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32) {
+	width := len(mix)
+	for k, share := range shares {
+		w := int(winners[k]) * width
+		up, down := gradient[w:][:width], gradient[int(losers[k])*width:][:width]
+		for z, chance := range chances[k*width:][:width] {
+			posterior := mix[z] * chance * share
+			counts[z] += posterior
+			up[z] += posterior * (1 - chance)
+			down[z] -= posterior * (1 - chance)
+			if len(wins) > 0 {
+				wins[w+z] += posterior
+			}
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// agree runs compute on every path with the same random numbers, and holds each to the plain Go result.
+func agree(t *testing.T, tolerance float64, compute func(rng *rand.Rand) []float32) {
+	t.Helper()
+	for seed := range uint64(20) {
+		var want []float32
+		EachPath(func(path string) {
+			got := compute(rand.New(rand.NewPCG(seed, 1)))
+			if path == "Go" {
+				want = got
+			}
+			for i := range want {
+				if off := math.Abs(float64(got[i] - want[i])); !(off <= tolerance*(1+math.Abs(float64(want[i])))) {
+					t.Fatalf("%s, seed %d: element %d is %v, but %v in Go", path, seed, i, got[i], want[i])
+				}
+			}
+		})
+	}
+}
+
+func uniform(rng *rand.Rand, n int, low, high float32) []float32 {
+	x := Make(n)
+	for i := range x {
+		x[i] = low + (high-low)*rng.Float32()
+	}
+	return x
+}
+
+func indices(rng *rand.Rand, n int, below int32) []int32 {
+	x := make([]int32, n)
+	for i := range x {
+		x[i] = rng.Int32N(below)
+	}
+	return x
+}
+
+func TestPaths(t *testing.T) {
+	var paths []string
+	EachPath(func(path string) { paths = append(paths, path) })
+	if t.Log(paths); paths[0] != "Go" || paths[len(paths)-1] != Path() {
+		t.Errorf("tested %v, but %s is in use", paths, Path())
+	}
+}
+
+func TestVectors(t *testing.T) {
+	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
+		n := rng.IntN(100)
+		x, y, powers := uniform(rng, n, -1, 1), uniform(rng, n, -1, 1), uniform(rng, n, -100, 100)
+		Axpy(0.3, x, y)
+		Exp(powers, powers)
+		return slices.Concat(y, powers, []float32{Dot(x, y), float32(FirstAtLeast(x, 0.95))})
+	})
+}
+
+func TestDots(t *testing.T) {
+	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
+		width, out := Line*(1+rng.IntN(3)), make([]float32, rng.IntN(20))
+		Dots(out, uniform(rng, width, -1, 1), uniform(rng, 9*width, -1, 1), indices(rng, len(out), 9))
+		return out
+	})
+}
+
+func TestAdam(t *testing.T) {
+	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
+		x, moments := uniform(rng, 3*Line, -1, 1), Make(6*Line)
+		for step := range 3 {
+			Adam(x, uniform(rng, len(x), -1, 1), moments, AdamRate(0.1, step))
+		}
+		return slices.Concat(x, moments)
+	})
+}
+
+func TestMulAdd(t *testing.T) {
+	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
+		depth, columns := 1+rng.IntN(40), Line*(1+rng.IntN(3))
+		a := View{uniform(rng, Band*depth, -1, 1), depth, 1}
+		if rng.IntN(2) == 0 {
+			a.Down, a.Across = 1, Band
+		}
+		c := uniform(rng, Band*(columns+3), -1, 1)
+		MulAdd(c, columns+3, a, uniform(rng, depth*(columns+5), -1, 1), columns+5, depth, columns)
+		return c
+	})
+}
+
+func TestPack(t *testing.T) {
+	agree(t, 1e-6, func(rng *rand.Rand) []float32 {
+		width, n := Line*(1+rng.IntN(3)), rng.IntN(20)
+		out := Make(n * width)
+		Pack(out, uniform(rng, 9*width, -1, 1), width, indices(rng, n, 9), rng.IntN(width), uniform(rng, n, 1, 5), uniform(rng, n, 0, 2))
+		return out
+	})
+}
+
+func TestCholesky(t *testing.T) {
+	agree(t, 1e-4, func(rng *rand.Rand) (upper []float32) {
+		n := 1 + rng.IntN(40)
+		width := Pad(n)
+		a, inverses := Make(width*width), make([]float32, n)
+		for range 3 * width {
+			x := uniform(rng, width, -1, 1)
+			x[n/2] = 0 // a dependent row
+			for i := range x {
+				axpyGo(x[i], x, a[i*width:])
+			}
+		}
+		Cholesky(a, width, inverses)
+		for j := range n {
+			upper = append(upper, a[j*width+j:(j+1)*width]...)
+		}
+		return append(upper, inverses...)
+	})
+}
+
+func TestPairBlock(t *testing.T) {
+	agree(t, 2e-5, func(rng *rand.Rand) (totals []float32) {
+		classes, losers := 2*(1+rng.IntN(4)), 1+rng.IntN(TileItems-1)
+		tile := uniform(rng, classes*TileClass, 0.1, 1)
+		for z := range classes {
+			for j, gamma := range tile[z*TileClass:][:TileItems] {
+				tile[z*TileClass+TileWeight+j] = gamma / float32(classes)
+			}
+		}
+		logLikelihood := PairBlock(tile[losers:], 1+rng.IntN(TileItems-losers), tile, losers, classes)
+		for z := range classes {
+			totals = append(totals, tile[z*TileClass:][:tileInverse]...)
+		}
+		return append(totals, float32(logLikelihood))
+	})
+}
+
+func TestPairList(t *testing.T) {
+	agree(t, 2e-5, func(rng *rand.Rand) []float32 {
+		width, n := Line*(1+rng.IntN(3)), rng.IntN(300)
+		list := PairList{Winners: indices(rng, n, 30), Losers: indices(rng, n, 30), Weights: uniform(rng, n, 0, 2)}
+		totals := PairTotals{Gradient: Make(30 * width), Wins: Make(30 * width * rng.IntN(2)), Counts: Make(width)}
+		logLikelihood := list.Expect(uniform(rng, 30*width, 0.01, 3), uniform(rng, width, 0, 0.1), totals)
+		return slices.Concat(totals.Gradient, totals.Wins, totals.Counts, []float32{float32(logLikelihood)})
+	})
+}

@@ -1,0 +1,82 @@
+package simd
+
+import "math"
+
+// Each function here takes any length: whole lines go to the kernel, and the rest to its Go version.
+
+func whole(n int) int { return n &^ (Line - 1) }
+
+// Dot is the sum of x[i]·y[i].
+func Dot(x, y []float32) float32 {
+	n := whole(len(x))
+	return dot(x[:n], y[:n]) + dotGo(x[n:], y[n:len(x)])
+}
+
+func dotGo(x, y []float32) (sum float32) {
+	y = y[:len(x)]
+	for i := range x {
+		sum += x[i] * y[i]
+	}
+	return sum
+}
+
+// Dots sets out[k] to the dot product of x with row rows[k] of table. x is whole lines long, as are the rows.
+func Dots(out, x, table []float32, rows []int32) {
+	if len(rows) > 0 {
+		dots(out[:len(rows)], x[:Pad(len(x)):len(x)], table, rows)
+	}
+}
+
+func dotsGo(out, x, table []float32, rows []int32) {
+	for k, row := range rows {
+		out[k] = dotGo(x, table[int(row)*len(x):])
+	}
+}
+
+// Axpy adds a·x to y.
+func Axpy(a float32, x, y []float32) {
+	n := whole(len(x))
+	axpy(a, x[:n], y[:n])
+	axpyGo(a, x[n:], y[n:len(x)])
+}
+
+func axpyGo(a float32, x, y []float32) {
+	y = y[:len(x)]
+	for i := range x {
+		y[i] += a * x[i]
+	}
+}
+
+// expLimit keeps every exponential a normal float32.
+const expLimit = 80
+
+// Exp sets out[i] to e^x[i], with x[i] held within ±80.
+func Exp(out, x []float32) {
+	n := whole(len(x))
+	exp(out[:n], x[:n])
+	expGo(out[n:len(x)], x[n:])
+}
+
+func expGo(out, x []float32) {
+	for i, v := range x {
+		out[i] = float32(math.Exp(float64(min(max(v, -expLimit), expLimit))))
+	}
+}
+
+// FirstAtLeast is the first position at which x reaches floor, or len(x).
+func FirstAtLeast(x []float32, floor float32) int {
+	n := whole(len(x))
+	if i := firstAtLeast(x[:n], floor); i < n {
+		return i
+	}
+	return n + firstAtLeastGo(x[n:], floor)
+}
+
+func firstAtLeastGo(x []float32, floor float32) int {
+	for i, v := range x {
+		if v >= floor {
+			return i
+		}
+	}
+	return len(x)
+}
