@@ -146,3 +146,36 @@ func pairCredit(gradient, wins, counts, chances, shares, mix []float32, winners,
 		pairCreditGo(gradient, wins, counts, chances, shares, mix, winners, losers)
 	}
 }
+
+func logisticLoss(theta, x, w []float32) float32 {
+	switch active {
+	case avx2:
+		return logisticLossAVX2(theta, x, w)
+	case avx512:
+		return logisticLossAVX512(theta, x, w)
+	default:
+		return logisticLossGo(theta, x, w)
+	}
+}
+
+func logisticSweep(theta, curvature, x, w []float32) float32 {
+	switch active {
+	case avx2:
+		return logisticSweepAVX2(theta, curvature, x, w)
+	case avx512:
+		return logisticSweepAVX512(theta, curvature, x, w)
+	default:
+		return logisticSweepGo(theta, curvature, x, w)
+	}
+}
+
+func boundCurvature(curvature, theta, w []float32) {
+	switch active {
+	case avx2:
+		boundCurvatureAVX2(curvature, theta, w)
+	case avx512:
+		boundCurvatureAVX512(curvature, theta, w)
+	default:
+		boundCurvatureGo(curvature, theta, w)
+	}
+}

@@ -55,3 +55,15 @@ func pairShares(mixed, weights []float32) float32 {
 func pairCredit(gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32) {
 	pairCreditGo(gradient, wins, counts, chances, shares, mix, winners, losers)
 }
+
+func logisticLoss(theta, x, w []float32) float32 {
+	return logisticLossGo(theta, x, w)
+}
+
+func logisticSweep(theta, curvature, x, w []float32) float32 {
+	return logisticSweepGo(theta, curvature, x, w)
+}
+
+func boundCurvature(curvature, theta, w []float32) {
+	boundCurvatureGo(curvature, theta, w)
+}

@@ -1842,3 +1842,547 @@ l104:
 l102:
 	VZEROUPPER
 	RET
+
+// func logisticLossAVX2(theta []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   w_base+48(FP), DX
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	VXORPS Y0, Y0, Y0
+	XORQ   DI, DI
+	CMPQ   DI, BX
+	JGE    l107
+
+l106:
+	LEAQ    512(DI), R8
+	CMPQ    R8, BX
+	CMOVQGT BX, R8
+	LEAQ    (SP), SI
+	SUBQ    DI, SI
+	MOVQ    DI, R9
+	CMPQ    R9, R8
+	JGE     l109
+
+l108:
+	VMOVUPS      (AX)(R9*1), Y1
+	VORPS        c80000000<>+0(SB), Y1, Y1
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
+	VMINPS       c42a00000<>+0(SB), Y1, Y1
+	VMULPS       c3fb8aa3b<>+0(SB), Y1, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y3
+	VFNMADD231PS c3f318000<>+0(SB), Y3, Y1
+	VFNMADD231PS cb95e8083<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  c3c088889<>+0(SB), Y1, Y3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f000000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, (SI)(R9*1)
+	ADDQ         $+32, R9
+	CMPQ         R9, R8
+	JL           l108
+
+l109:
+	MOVQ DI, R9
+	CMPQ R9, R8
+	JGE  l111
+
+l110:
+	VMOVUPS      (AX)(R9*1), Y1
+	VMOVUPS      (SI)(R9*1), Y2
+	VMOVUPS      (DX)(R9*1), Y3
+	VANDPS       c80000000<>+0(SB), Y1, Y4
+	VMOVUPS      (CX)(R9*1), Y5
+	VSUBPS       c3f000000<>+0(SB), Y5, Y5
+	VORPS        c3f000000<>+0(SB), Y4, Y4
+	VSUBPS       Y4, Y5, Y4
+	VADDPS       c40000000<>+0(SB), Y2, Y5
+	VDIVPS       Y5, Y2, Y2
+	VMULPS       Y2, Y2, Y5
+	VMOVUPS      c3e3a2e8c<>+0(SB), Y6
+	VFMADD213PS  c3e638e39<>+0(SB), Y5, Y6
+	VFMADD213PS  c3e924925<>+0(SB), Y5, Y6
+	VFMADD213PS  c3ecccccd<>+0(SB), Y5, Y6
+	VFMADD213PS  c3f2aaaab<>+0(SB), Y5, Y6
+	VFMADD213PS  c40000000<>+0(SB), Y5, Y6
+	VMULPS       Y6, Y2, Y2
+	VFNMADD231PS Y4, Y1, Y2
+	VFMADD231PS  Y2, Y3, Y0
+	ADDQ         $+32, R9
+	CMPQ         R9, R8
+	JL           l110
+
+l111:
+	ADDQ $+512, DI
+	CMPQ DI, BX
+	JL   l106
+
+l107:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+DATA c80000000<>+0(SB)/8, $0x8000000080000000
+DATA c80000000<>+8(SB)/8, $0x8000000080000000
+DATA c80000000<>+16(SB)/8, $0x8000000080000000
+DATA c80000000<>+24(SB)/8, $0x8000000080000000
+DATA c80000000<>+32(SB)/8, $0x8000000080000000
+DATA c80000000<>+40(SB)/8, $0x8000000080000000
+DATA c80000000<>+48(SB)/8, $0x8000000080000000
+DATA c80000000<>+56(SB)/8, $0x8000000080000000
+GLOBL c80000000<>(SB), RODATA|NOPTR, $64
+
+DATA cc2200000<>+0(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+8(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+16(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+24(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+32(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+40(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+48(SB)/8, $0xc2200000c2200000
+DATA cc2200000<>+56(SB)/8, $0xc2200000c2200000
+GLOBL cc2200000<>(SB), RODATA|NOPTR, $64
+
+DATA c3e3a2e8c<>+0(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+8(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+16(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+24(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+32(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+40(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+48(SB)/8, $0x3e3a2e8c3e3a2e8c
+DATA c3e3a2e8c<>+56(SB)/8, $0x3e3a2e8c3e3a2e8c
+GLOBL c3e3a2e8c<>(SB), RODATA|NOPTR, $64
+
+DATA c3e638e39<>+0(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+8(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+16(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+24(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+32(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+40(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+48(SB)/8, $0x3e638e393e638e39
+DATA c3e638e39<>+56(SB)/8, $0x3e638e393e638e39
+GLOBL c3e638e39<>(SB), RODATA|NOPTR, $64
+
+// func logisticLossAVX512(theta []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   w_base+48(FP), DX
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	VXORPS Z0, Z0, Z0
+	XORQ   DI, DI
+	CMPQ   DI, BX
+	JGE    l113
+
+l112:
+	LEAQ    512(DI), R8
+	CMPQ    R8, BX
+	CMOVQGT BX, R8
+	LEAQ    (SP), SI
+	SUBQ    DI, SI
+	MOVQ    DI, R9
+	CMPQ    R9, R8
+	JGE     l115
+
+l114:
+	VMOVUPS      (AX)(R9*1), Z1
+	VORPS        c80000000<>+0(SB), Z1, Z1
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
+	VMINPS       c42a00000<>+0(SB), Z1, Z1
+	VMULPS       c3fb8aa3b<>+0(SB), Z1, Z2
+	VCVTPS2DQ    Z2, Z2
+	VCVTDQ2PS    Z2, Z3
+	VFNMADD231PS c3f318000<>+0(SB), Z3, Z1
+	VFNMADD231PS cb95e8083<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3ab60b61<>+0(SB), Z3
+	VFMADD213PS  c3c088889<>+0(SB), Z1, Z3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f000000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, (SI)(R9*1)
+	ADDQ         $+64, R9
+	CMPQ         R9, R8
+	JL           l114
+
+l115:
+	MOVQ DI, R9
+	CMPQ R9, R8
+	JGE  l117
+
+l116:
+	VMOVUPS      (AX)(R9*1), Z1
+	VMOVUPS      (SI)(R9*1), Z2
+	VMOVUPS      (DX)(R9*1), Z3
+	VANDPS       c80000000<>+0(SB), Z1, Z4
+	VMOVUPS      (CX)(R9*1), Z5
+	VSUBPS       c3f000000<>+0(SB), Z5, Z5
+	VORPS        c3f000000<>+0(SB), Z4, Z4
+	VSUBPS       Z4, Z5, Z4
+	VADDPS       c40000000<>+0(SB), Z2, Z5
+	VDIVPS       Z5, Z2, Z2
+	VMULPS       Z2, Z2, Z5
+	VMOVUPS      c3e3a2e8c<>+0(SB), Z6
+	VFMADD213PS  c3e638e39<>+0(SB), Z5, Z6
+	VFMADD213PS  c3e924925<>+0(SB), Z5, Z6
+	VFMADD213PS  c3ecccccd<>+0(SB), Z5, Z6
+	VFMADD213PS  c3f2aaaab<>+0(SB), Z5, Z6
+	VFMADD213PS  c40000000<>+0(SB), Z5, Z6
+	VMULPS       Z6, Z2, Z2
+	VFNMADD231PS Z4, Z1, Z2
+	VFMADD231PS  Z2, Z3, Z0
+	ADDQ         $+64, R9
+	CMPQ         R9, R8
+	JL           l116
+
+l117:
+	ADDQ $+512, DI
+	CMPQ DI, BX
+	JL   l112
+
+l113:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x0e, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDSS        X1, X0, X0
+	VMOVSS        X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func logisticSweepAVX2(theta []float32, curvature []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+48(FP), CX
+	MOVQ   w_base+72(FP), DX
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   curvature_base+24(FP), SI
+	VXORPS Y0, Y0, Y0
+	XORQ   R8, R8
+	CMPQ   R8, BX
+	JGE    l119
+
+l118:
+	LEAQ    512(R8), R9
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	LEAQ    (SP), DI
+	SUBQ    R8, DI
+	MOVQ    R8, R10
+	CMPQ    R10, R9
+	JGE     l121
+
+l120:
+	VMOVUPS      (AX)(R10*1), Y1
+	VORPS        c80000000<>+0(SB), Y1, Y1
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
+	VMINPS       c42a00000<>+0(SB), Y1, Y1
+	VMULPS       c3fb8aa3b<>+0(SB), Y1, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y3
+	VFNMADD231PS c3f318000<>+0(SB), Y3, Y1
+	VFNMADD231PS cb95e8083<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  c3c088889<>+0(SB), Y1, Y3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f000000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, (DI)(R10*1)
+	ADDQ         $+32, R10
+	CMPQ         R10, R9
+	JL           l120
+
+l121:
+	MOVQ R8, R10
+	CMPQ R10, R9
+	JGE  l123
+
+l122:
+	VMOVUPS      (AX)(R10*1), Y1
+	VMOVUPS      (DI)(R10*1), Y2
+	VMOVUPS      (DX)(R10*1), Y3
+	VANDPS       c80000000<>+0(SB), Y1, Y4
+	VMOVUPS      (CX)(R10*1), Y5
+	VSUBPS       c3f000000<>+0(SB), Y5, Y5
+	VORPS        c3f000000<>+0(SB), Y4, Y6
+	VSUBPS       Y6, Y5, Y5
+	VADDPS       c40000000<>+0(SB), Y2, Y6
+	VDIVPS       Y6, Y2, Y6
+	VMULPS       Y6, Y6, Y7
+	VMOVUPS      c3e3a2e8c<>+0(SB), Y8
+	VFMADD213PS  c3e638e39<>+0(SB), Y7, Y8
+	VFMADD213PS  c3e924925<>+0(SB), Y7, Y8
+	VFMADD213PS  c3ecccccd<>+0(SB), Y7, Y8
+	VFMADD213PS  c3f2aaaab<>+0(SB), Y7, Y8
+	VFMADD213PS  c40000000<>+0(SB), Y7, Y8
+	VMULPS       Y8, Y6, Y6
+	VFNMADD231PS Y5, Y1, Y6
+	VFMADD231PS  Y6, Y3, Y0
+	VADDPS       c3f800000<>+0(SB), Y2, Y1
+	VDIVPS       Y1, Y2, Y1
+	VORPS        Y4, Y1, Y2
+	VADDPS       Y2, Y5, Y2
+	VMULPS       Y2, Y3, Y2
+	VMOVUPS      Y2, (AX)(R10*1)
+	VFNMADD231PS Y1, Y1, Y1
+	VMULPS       Y1, Y3, Y1
+	VMOVUPS      Y1, (SI)(R10*1)
+	ADDQ         $+32, R10
+	CMPQ         R10, R9
+	JL           l122
+
+l123:
+	ADDQ $+512, R8
+	CMPQ R8, BX
+	JL   l118
+
+l119:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func logisticSweepAVX512(theta []float32, curvature []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL, CMOV
+TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+48(FP), CX
+	MOVQ   w_base+72(FP), DX
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	MOVQ   curvature_base+24(FP), SI
+	VXORPS Z0, Z0, Z0
+	XORQ   R8, R8
+	CMPQ   R8, BX
+	JGE    l125
+
+l124:
+	LEAQ    512(R8), R9
+	CMPQ    R9, BX
+	CMOVQGT BX, R9
+	LEAQ    (SP), DI
+	SUBQ    R8, DI
+	MOVQ    R8, R10
+	CMPQ    R10, R9
+	JGE     l127
+
+l126:
+	VMOVUPS      (AX)(R10*1), Z1
+	VORPS        c80000000<>+0(SB), Z1, Z1
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
+	VMINPS       c42a00000<>+0(SB), Z1, Z1
+	VMULPS       c3fb8aa3b<>+0(SB), Z1, Z2
+	VCVTPS2DQ    Z2, Z2
+	VCVTDQ2PS    Z2, Z3
+	VFNMADD231PS c3f318000<>+0(SB), Z3, Z1
+	VFNMADD231PS cb95e8083<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3ab60b61<>+0(SB), Z3
+	VFMADD213PS  c3c088889<>+0(SB), Z1, Z3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f000000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, (DI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JL           l126
+
+l127:
+	MOVQ R8, R10
+	CMPQ R10, R9
+	JGE  l129
+
+l128:
+	VMOVUPS      (AX)(R10*1), Z1
+	VMOVUPS      (DI)(R10*1), Z2
+	VMOVUPS      (DX)(R10*1), Z3
+	VANDPS       c80000000<>+0(SB), Z1, Z4
+	VMOVUPS      (CX)(R10*1), Z5
+	VSUBPS       c3f000000<>+0(SB), Z5, Z5
+	VORPS        c3f000000<>+0(SB), Z4, Z6
+	VSUBPS       Z6, Z5, Z5
+	VADDPS       c40000000<>+0(SB), Z2, Z6
+	VDIVPS       Z6, Z2, Z6
+	VMULPS       Z6, Z6, Z7
+	VMOVUPS      c3e3a2e8c<>+0(SB), Z8
+	VFMADD213PS  c3e638e39<>+0(SB), Z7, Z8
+	VFMADD213PS  c3e924925<>+0(SB), Z7, Z8
+	VFMADD213PS  c3ecccccd<>+0(SB), Z7, Z8
+	VFMADD213PS  c3f2aaaab<>+0(SB), Z7, Z8
+	VFMADD213PS  c40000000<>+0(SB), Z7, Z8
+	VMULPS       Z8, Z6, Z6
+	VFNMADD231PS Z5, Z1, Z6
+	VFMADD231PS  Z6, Z3, Z0
+	VADDPS       c3f800000<>+0(SB), Z2, Z1
+	VDIVPS       Z1, Z2, Z1
+	VORPS        Z4, Z1, Z2
+	VADDPS       Z2, Z5, Z2
+	VMULPS       Z2, Z3, Z2
+	VMOVUPS      Z2, (AX)(R10*1)
+	VFNMADD231PS Z1, Z1, Z1
+	VMULPS       Z1, Z3, Z1
+	VMOVUPS      Z1, (SI)(R10*1)
+	ADDQ         $+64, R10
+	CMPQ         R10, R9
+	JL           l128
+
+l129:
+	ADDQ $+512, R8
+	CMPQ R8, BX
+	JL   l124
+
+l125:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x0e, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDSS        X1, X0, X0
+	VMOVSS        X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+// func boundCurvatureAVX2(curvature []float32, theta []float32, w []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
+	MOVQ curvature_base+0(FP), AX
+	MOVQ theta_base+24(FP), CX
+	MOVQ w_base+48(FP), DX
+	MOVQ theta_len+32(FP), BX
+	SHLQ $0x02, BX
+	XORQ SI, SI
+	CMPQ SI, BX
+	JGE  l131
+
+l130:
+	VMOVUPS      (CX)(SI*1), Y0
+	VORPS        c80000000<>+0(SB), Y0, Y0
+	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
+	VMAXPS       cc2a00000<>+0(SB), Y0, Y1
+	VMINPS       c42a00000<>+0(SB), Y1, Y1
+	VMULPS       c3fb8aa3b<>+0(SB), Y1, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y3
+	VFNMADD231PS c3f318000<>+0(SB), Y3, Y1
+	VFNMADD231PS cb95e8083<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  c3c088889<>+0(SB), Y1, Y3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f000000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VSUBPS       c3f800000<>+0(SB), Y1, Y2
+	VMULPS       (DX)(SI*1), Y2, Y2
+	VADDPS       c3f800000<>+0(SB), Y1, Y1
+	VADDPS       Y0, Y0, Y0
+	VMULPS       Y0, Y1, Y0
+	VDIVPS       Y0, Y2, Y0
+	VMOVUPS      Y0, (AX)(SI*1)
+	ADDQ         $+32, SI
+	CMPQ         SI, BX
+	JL           l130
+
+l131:
+	VZEROUPPER
+	RET
+
+DATA cbc23d70a<>+0(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+8(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+16(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+24(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+32(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+40(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+48(SB)/8, $0xbc23d70abc23d70a
+DATA cbc23d70a<>+56(SB)/8, $0xbc23d70abc23d70a
+GLOBL cbc23d70a<>(SB), RODATA|NOPTR, $64
+
+// func boundCurvatureAVX512(curvature []float32, theta []float32, w []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
+	MOVQ curvature_base+0(FP), AX
+	MOVQ theta_base+24(FP), CX
+	MOVQ w_base+48(FP), DX
+	MOVQ theta_len+32(FP), BX
+	SHLQ $0x02, BX
+	XORQ SI, SI
+	CMPQ SI, BX
+	JGE  l133
+
+l132:
+	VMOVUPS      (CX)(SI*1), Z0
+	VORPS        c80000000<>+0(SB), Z0, Z0
+	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
+	VMAXPS       cc2a00000<>+0(SB), Z0, Z1
+	VMINPS       c42a00000<>+0(SB), Z1, Z1
+	VMULPS       c3fb8aa3b<>+0(SB), Z1, Z2
+	VCVTPS2DQ    Z2, Z2
+	VCVTDQ2PS    Z2, Z3
+	VFNMADD231PS c3f318000<>+0(SB), Z3, Z1
+	VFNMADD231PS cb95e8083<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3ab60b61<>+0(SB), Z3
+	VFMADD213PS  c3c088889<>+0(SB), Z1, Z3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f000000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VSUBPS       c3f800000<>+0(SB), Z1, Z2
+	VMULPS       (DX)(SI*1), Z2, Z2
+	VADDPS       c3f800000<>+0(SB), Z1, Z1
+	VADDPS       Z0, Z0, Z0
+	VMULPS       Z0, Z1, Z0
+	VDIVPS       Z0, Z2, Z0
+	VMOVUPS      Z0, (AX)(SI*1)
+	ADDQ         $+64, SI
+	CMPQ         SI, BX
+	JL           l132
+
+l133:
+	VZEROUPPER
+	RET

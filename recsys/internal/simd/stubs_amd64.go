@@ -81,3 +81,21 @@ func pairCreditAVX2(gradient []float32, wins []float32, counts []float32, chance
 
 //go:noescape
 func pairCreditAVX512(gradient []float32, wins []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+
+//go:noescape
+func logisticLossAVX2(theta []float32, x []float32, w []float32) float32
+
+//go:noescape
+func logisticLossAVX512(theta []float32, x []float32, w []float32) float32
+
+//go:noescape
+func logisticSweepAVX2(theta []float32, curvature []float32, x []float32, w []float32) float32
+
+//go:noescape
+func logisticSweepAVX512(theta []float32, curvature []float32, x []float32, w []float32) float32
+
+//go:noescape
+func boundCurvatureAVX2(curvature []float32, theta []float32, w []float32)
+
+//go:noescape
+func boundCurvatureAVX512(curvature []float32, theta []float32, w []float32)
