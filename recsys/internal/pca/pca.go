@@ -27,6 +27,11 @@ type Settings struct {
 	Plan  loop.Plan
 }
 
+// Exact returns the settings that converge to many digits.
+func Exact(rank int, task string) Settings {
+	return Settings{Rank: rank, Spare: rank + 8, Plan: loop.Plan{Task: task, Steps: 300, Tolerance: 1e-11}}
+}
+
 // Result is the table as Mean + U Vᵀ. The columns of U are orthogonal, as are those of V, and the
 // l-th of each has length √σ_l, for the falling singular values σ.
 type Result struct {

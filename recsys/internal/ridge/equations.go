@@ -1,5 +1,7 @@
 package ridge
 
+import "math"
+
 // Load starts a problem from normal equations that are already summed. lower lists the matrix's
 // lower triangle row by row.
 func (s *System) Load(lower, right []float32) {
@@ -10,4 +12,12 @@ func (s *System) Load(lower, right []float32) {
 		}
 		s.gram[i*s.width+s.n] = right[i]
 	}
+}
+
+// LogDet is the log-determinant of the system's matrix. It may follow Solve.
+func (s *System) LogDet() (sum float64) {
+	for _, inverse := range s.inverse {
+		sum -= 2 * math.Log(float64(inverse))
+	}
+	return sum
 }
