@@ -18,8 +18,12 @@ type Ratings struct {
 	source       sourceNotes
 }
 
-// sourceNotes counts what reading left out, for the summary.
-type sourceNotes struct{ emptyCells, duplicates int }
+// sourceNotes says where ratings came from and what reading left out, for the summary.
+type sourceNotes struct {
+	label                  string // names the data, and stays with any part of it
+	columns                string
+	emptyCells, duplicates int
+}
 
 var errNoRatings = errors.New("there are no ratings")
 
@@ -30,6 +34,17 @@ func (r *Ratings) Len() int {
 	}
 	return r.byUser.Len()
 }
+
+// Labelled returns the same ratings under a label, such as "synthetic", which their summary and that
+// of any part of them shows.
+func (r *Ratings) Labelled(label string) *Ratings {
+	labelled := *r
+	labelled.source.label = label
+	return &labelled
+}
+
+// Label is what Labelled was given.
+func (r *Ratings) Label() string { return r.source.label }
 
 // Users lists the users' ids in order.
 func (r *Ratings) Users() []string { return slices.Clone(r.users.Names()) }
@@ -98,6 +113,7 @@ func (r *Ratings) subset(keep func(user, position int) bool) *Ratings {
 		items:  ids.New(r.items.NamesAt(items)),
 		byUser: sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: len(items), Start: start, Col: columns}, Val: where(r.byUser.Val, kept, size)},
 		times:  where(r.times, kept, size),
+		source: sourceNotes{label: r.source.label},
 	}
 }
 

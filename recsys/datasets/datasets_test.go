@@ -1,0 +1,61 @@
+package datasets
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func needRealData(t *testing.T) {
+	t.Helper()
+	if os.Getenv("PREFBOOK_DATA") == "" {
+		t.Skip("PREFBOOK_DATA is not set")
+	}
+	t.Setenv("PREFBOOK_OFFLINE", "1")
+}
+
+func TestRealRatingsHaveTheirPublishedCounts(t *testing.T) {
+	needRealData(t)
+	for _, want := range []struct {
+		name                  string
+		ratings, users, items int
+		item, title           string
+	}{
+		{"ml-100k", 100_000, 943, 1682, "543", "Misérables, Les (1995)"},
+		{"ml-1m", 1_000_209, 6040, 3706, "1364", "Zero Kelvin (Kjærlighetens kjøtere) (1995)"},
+		{"ml-latest-small", 100_836, 610, 9724, "73", "Misérables, Les (1995)"},
+		{"eachmovie-subset", 1_009_402, 5055, 1619, "1", "1"},
+		{"lastfm-2k", 92_834, 1892, 17_632, "none", "none"},
+	} {
+		d, err := Load(t.Context(), want.name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := d.Ratings; r.Len() != want.ratings || len(r.Users()) != want.users || len(r.Items()) != want.items {
+			t.Errorf("%s: got %v", want.name, r)
+		}
+		if got := d.Titles.Of(want.item); got != want.title {
+			t.Errorf("%s: item %s is called %q, want %q", want.name, want.item, got, want.title)
+		}
+	}
+}
+
+func TestStandInSaysThatItIsSyntheticAndWhy(t *testing.T) {
+	t.Setenv("PREFBOOK_DATA", t.TempDir())
+	t.Setenv("PREFBOOK_OFFLINE", "1")
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
+	d, err := LoadOrSynthetic(t.Context(), "ml-100k")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, shown := range []string{d.HTML(), d.String()} {
+		if !strings.Contains(shown, "SYNTHETIC") || !strings.Contains(shown, "u.data") {
+			t.Errorf("the stand-in shows as %s", shown)
+		}
+	}
+	if !d.Synthetic || d.Ratings.Len() != 100_000 || !strings.Contains(d.Ratings.String(), "Synthetic") {
+		t.Errorf("got %v", d)
+	}
+	t.Log(d, d.Truth, d.Titles)
+}

@@ -1,0 +1,246 @@
+package table
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// None is the position of an optional column that the table lacks.
+const None = -1
+
+// Ignore, given for an optional column, leaves it unread.
+const Ignore = "-"
+
+// Role is a column that a reader needs.
+type Role struct {
+	Setting  string   // the setting that names it, such as "Columns.User"
+	Given    string   // that setting: a name, a position from 1, or nothing
+	Usual    []string // its usual names, the likeliest first, in lower case and without punctuation
+	Optional bool
+	Value    bool // holds numbers or times, not ids
+}
+
+// Locate finds the header, if there is one, and each role's column: by the name given, else by a usual
+// name, else by position. noHeader says that the first row is data, whatever it looks like.
+func (t *Table) Locate(roles []Role, noHeader bool) ([]int, error) {
+	if t.Header == nil {
+		if err := t.findHeader(roles, noHeader); err != nil {
+			return nil, err
+		}
+	}
+	if len(t.Head) == 0 {
+		return nil, fmt.Errorf("%s has a header and no rows", t.Name)
+	}
+	if t.most = len(t.Header); t.Header == nil {
+		t.most = len(t.Head[0].Cells)
+		t.least = t.most - trailingEmpty(t.Head[0].Cells) // with no header to go by, a row of another length may be shifted
+		if t.anyWidth {
+			t.most = max(t.most, len(roles))
+		}
+	}
+	columns, err := t.assign(roles)
+	if err != nil {
+		return nil, err
+	}
+	for k, c := range columns {
+		if t.inexact[c] != nil && !roles[k].Value {
+			return nil, t.inexact[c]
+		}
+		t.least = max(t.least, c+1)
+	}
+	if t.anyWidth {
+		t.most = 0 // a note beside a sheet's table shifts nothing
+	}
+	return columns, nil
+}
+
+// Use adds a column that every row must reach.
+func (t *Table) Use(column int) { t.least = max(t.least, column+1) }
+
+func trailingEmpty(cells []string) (n int) {
+	for n < len(cells) && cells[len(cells)-1-n] == "" {
+		n++
+	}
+	return n
+}
+
+// findHeader takes the first row that names the most roles. Failing that, a first full row of words
+// is a header if the rows below it hold numbers.
+func (t *Table) findHeader(roles []Role, noHeader bool) error {
+	best, most, needed := 0, 0, 0
+	for _, role := range roles {
+		if !role.Optional {
+			needed++
+		}
+	}
+	for k, row := range t.Head[:min(len(t.Head), headerRows)] {
+		named := 0
+		for _, role := range roles {
+			if c, _ := role.find(row.Cells); c != None {
+				named++
+			}
+		}
+		if named = min(named, needed); named > most && named >= min(needed, 2) {
+			best, most = k, named
+		}
+	}
+	if most > 0 && !noHeader {
+		header := t.Head[best]
+		for _, row := range t.Head[:best] {
+			if len(row.Cells) == len(header.Cells) && filled(row.Cells) >= needed && shape(row.Cells) == shape(t.Head[min(best+1, len(t.Head)-1)].Cells) && !isComment(row.Cells) {
+				return t.RowError(row.Line, fmt.Errorf("%.80q looks like data, but stands above the header in %s %d", row.Cells, t.unit, header.Line))
+			}
+		}
+		t.SetHeader(best)
+		return nil
+	}
+	t.SkipTitles()
+	first, below := t.Head[0].Cells, t.Head[min(1, len(t.Head)-1)].Cells
+	namesOne := slices.ContainsFunc(roles, func(role Role) bool { c, _ := role.find(first); return c != None })
+	if !noHeader && (namesOne || slices.ContainsFunc(below, hasNumber)) && !slices.ContainsFunc(first, hasNumber) && (namesOne || filled(first) >= filled(below) && !slices.ContainsFunc(first, IsMissing)) {
+		t.SetHeader(0)
+	}
+	return nil
+}
+
+// SkipTitles passes over the comments and one-cell titles at the top.
+func (t *Table) SkipTitles() {
+	for k, row := range t.Head[:min(len(t.Head), headerRows)] {
+		// The last test is for a title cut at its spaces, which is as wide as its words.
+		title := filled(row.Cells) == 1 && !slices.ContainsFunc(row.Cells, hasNumber) || isComment(row.Cells) && shape(row.Cells) != shape(t.Head[len(t.Head)-1].Cells) || strings.HasPrefix(row.Cells[0], "sep=")
+		if !title {
+			t.Head, t.from = t.Head[k:], row.Line
+			return
+		}
+	}
+}
+
+// SetHeader makes Head[k] the header.
+func (t *Table) SetHeader(k int) {
+	t.Header, t.from, t.Head = t.Head[k].Cells, t.Head[k].Line+1, t.Head[k+1:]
+}
+
+func isComment(cells []string) bool {
+	return strings.HasPrefix(cells[0], "#") || strings.HasPrefix(cells[0], "%")
+}
+
+// shape says which of a row's cells are numbers.
+func shape(cells []string) string {
+	marks := make([]byte, len(cells))
+	for c, cell := range cells {
+		if hasNumber(cell) {
+			marks[c] = 1
+		}
+	}
+	return string(marks)
+}
+
+// hasNumber reports whether a cell is a number or a date: digits, and no letter.
+func hasNumber(cell string) bool {
+	return strings.ContainsAny(cell, "0123456789") && !strings.ContainsFunc(cell, unicode.IsLetter)
+}
+
+// find is the role's column in a header, or None, and whether a second column has the same name.
+func (role Role) find(header []string) (column int, twice bool) {
+	if _, err := strconv.Atoi(role.Given); err == nil || role.Given == Ignore {
+		return None, false
+	}
+	wanted := role.Usual
+	if role.Given != "" {
+		if c := slices.Index(header, role.Given); c >= 0 {
+			return c, slices.Contains(header[c+1:], role.Given)
+		}
+		wanted = []string{plain(role.Given)}
+	}
+	column, rank := None, len(wanted)
+	for c, name := range header {
+		if name = plain(name); name == "" {
+			continue
+		}
+		switch k := slices.Index(wanted, name); {
+		case k == rank:
+			twice = true
+		case k >= 0 && k < rank:
+			column, rank, twice = c, k, false
+		}
+	}
+	return column, twice
+}
+
+// plain reduces "User ID", "user_id:token" and "Rating (1-5)" to what tells them apart.
+func plain(name string) string {
+	if end := strings.IndexAny(name, ":(["); end > 0 {
+		name = name[:end]
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+// assign gives each role its column.
+func (t *Table) assign(roles []Role) ([]int, error) {
+	columns, named := slices.Repeat([]int{None}, len(roles)), false
+	for _, given := range []bool{true, false} { // what the caller names is taken first
+		for k, role := range roles {
+			if (role.Given != "") != given || role.Given == Ignore && role.Optional {
+				continue
+			}
+			c, twice := role.find(t.Header)
+			if position, err := strconv.Atoi(role.Given); err == nil {
+				if c = slices.Index(t.Header, role.Given); c == None && position >= 1 && position <= t.most {
+					c = position - 1
+				}
+			}
+			taken := c != None && slices.Contains(columns, c)
+			switch {
+			case twice:
+				return nil, t.columnsError("two columns are called %q: set %s to the position of one, such as \"%d\"", t.Header[c], role.Setting, c+1)
+			case given && c == None:
+				return nil, t.columnsError("%s is %q, and there is no such column", role.Setting, role.Given)
+			case given && taken:
+				return nil, t.columnsError("%s names a column that is already in use", role.Setting)
+			case c != None && !taken:
+				columns[k], named = c, named || t.Header != nil
+			}
+		}
+	}
+	return columns, t.assignByPosition(roles, columns, named)
+}
+
+// assignByPosition gives the roles that are left the columns that are left, in order. Where the header
+// names some roles, only a choice that is forced is made.
+func (t *Table) assignByPosition(roles []Role, columns []int, named bool) error {
+	var free, left []int
+	for c := range t.most {
+		unused := t.Header != nil && t.Header[c] == "" || t.Header == nil && t.most < headerRows && len(t.Sample(c)) == 0
+		if !unused && !slices.Contains(columns, c) {
+			free = append(free, c)
+		}
+	}
+	for k, role := range roles {
+		if columns[k] == None && !role.Optional {
+			left = append(left, k)
+		}
+	}
+	for n, k := range left {
+		if n >= len(free) || named && len(free) > len(left) {
+			return t.columnsError("found no column of %ss: name it in %s", roles[k].Usual[0], roles[k].Setting)
+		}
+		columns[k] = free[n]
+	}
+	return nil
+}
+
+func (t *Table) columnsError(format string, args ...any) error {
+	label, names := "its columns are", t.Header
+	if names == nil {
+		label, names = fmt.Sprintf("it has no header, and %s %d holds", t.unit, t.Head[0].Line), t.Head[0].Cells
+	}
+	return fmt.Errorf("%s: %s; %s %.60q", t.Name, fmt.Sprintf(format, args...), label, names[:min(len(names), 40)])
+}

@@ -1,0 +1,171 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// separators are those that are recognised, the least likely to be mere content first.
+var separators = []string{"\t", "::", ";", "|", ","}
+
+// Spaces is the separator that stands for any run of spaces and tabs.
+const Spaces = " "
+
+var (
+	errOpenQuote = errors.New("a quotation mark opens a value and is never closed")
+	errTooWide   = fmt.Errorf("the row has more than the limit of %d columns", MaxColumns)
+)
+
+// dialect splits delimited text. encoding/csv cannot: it has no "::" and no runs of spaces, allocates
+// for each row, and cannot start in the middle of a file.
+type dialect struct {
+	separator string
+	newline   byte
+	class     [256]uint8
+}
+
+// The classes of bytes.
+const (
+	ending  = 1 << iota // may end a cell
+	padding             // is skipped before a cell
+	quoting
+)
+
+func newDialect(separator string, newline byte, quotes bool) *dialect {
+	d := &dialect{separator: separator, newline: newline}
+	d.class[' '], d.class['\t'], d.class['\r'] = padding, padding, padding
+	if quotes {
+		d.class['"'] = quoting
+	}
+	d.class[separator[0]], d.class[newline] = ending, ending
+	if separator == Spaces {
+		d.class[' '], d.class['\t'] = ending|padding, ending|padding
+	}
+	return d
+}
+
+// split appends the cells of text's first row, and returns the rest of text and the line ends within quotes.
+func (d *dialect) split(text string, cells []string) (row []string, rest string, inner int, err error) {
+	class, long := &d.class, len(d.separator) > 1
+	for i := 0; len(cells) < MaxColumns; i += len(d.separator) {
+		for i < len(text) && class[text[i]]&padding != 0 {
+			i++
+		}
+		start, closed := i, 0
+		if i < len(text) && class[text[i]] == quoting {
+			if closed = afterQuotes(text, i); closed < 0 {
+				return nil, text, 0, errOpenQuote
+			}
+			i = closed
+			inner += strings.Count(text[start:i], string(rune(d.newline)))
+		}
+		for i < len(text) && (class[text[i]]&ending == 0 || long && !d.ends(text[i:])) {
+			i++
+		}
+		cell := text[start:i]
+		if n := len(cell); n > 0 && (cell[0]-'!' > '~'-'!' || cell[n-1]-'!' > '~'-'!') {
+			cell = trim(cell)
+		}
+		// Where text follows the closing mark, as in `"Weird Al" Yankovic`, the marks are content.
+		if closed > 0 && len(cell) == closed-start {
+			cell = trim(strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`))
+		}
+		cells = append(cells, cell)
+		if i == len(text) || text[i] == d.newline {
+			if cell == "" && d.separator == Spaces {
+				cells = cells[:len(cells)-1]
+			}
+			return cells, text[min(i+1, len(text)):], inner, nil
+		}
+	}
+	return nil, text, 0, errTooWide
+}
+
+// ends reports whether text starts with a line end or the whole of a long separator.
+func (d *dialect) ends(text string) bool {
+	if text[0] == d.newline {
+		return true
+	}
+	if len(d.separator) == 2 { // spares MovieLens's "::" a call
+		return len(text) > 1 && text[1] == d.separator[1]
+	}
+	return strings.HasPrefix(text, d.separator)
+}
+
+// afterQuotes is the position after the mark that closes the one at open, or -1.
+func afterQuotes(text string, open int) int {
+	for i := open + 1; i < len(text); i++ {
+		if text[i] == '"' {
+			if i++; i == len(text) || text[i] != '"' {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// trim drops what cannot be seen from both ends of a cell.
+func trim(cell string) string {
+	if n := len(cell) - 1; n > 0 && cell[n] == '\r' && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
+		return cell[:n] // every row of a file from Windows
+	}
+	return strings.TrimFunc(cell, func(r rune) bool { return r <= ' ' || unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
+}
+
+// whole is the length of the complete rows at the start of text.
+func (d *dialect) whole(text string) int {
+	text = text[:strings.LastIndexByte(text, d.newline)+1]
+	if d.class['"'] != quoting || !strings.Contains(text, `"`) {
+		return len(text)
+	}
+	var cells []string
+	for rest := text; rest != ""; {
+		var err error
+		if cells, rest, _, err = d.split(rest, cells[:0]); errors.Is(err, errOpenQuote) {
+			return len(text) - len(rest)
+		} else if err != nil {
+			break // parsing the block will report it, with its line
+		}
+	}
+	return len(text)
+}
+
+// sniff picks the separator that gives the most of text's first rows the columns wanted.
+func sniff(text string, newline byte, o Options) string {
+	count := func(separator string, columns int) (wide, all int) {
+		d := newDialect(separator, newline, !o.NoQuotes)
+		var cells []string
+		for rest, err := text, error(nil); rest != "" && all < 4*headerRows; {
+			if cells, rest, _, err = d.split(rest, cells[:0]); errors.Is(err, errTooWide) {
+				return wide + 1, all + 1
+			} else if err != nil {
+				break
+			}
+			if filled(cells) > 0 {
+				all++
+				if len(cells) >= columns {
+					wide++
+				}
+			}
+		}
+		return wide, all
+	}
+	for columns := max(o.Columns, 2); columns >= 2; columns-- {
+		best, most, rows := "", 0, 0
+		for _, separator := range separators {
+			if wide, all := count(separator, columns); wide > most {
+				best, most, rows = separator, wide, all
+			}
+		}
+		// Titles and dates hold spaces, so those separate only where little else does.
+		if wide, all := count(Spaces, columns); 2*wide > all && 4*most <= rows {
+			return Spaces
+		}
+		if most > 0 {
+			return best
+		}
+	}
+	return ","
+}

@@ -1,0 +1,149 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// blockBytes keeps a block and its results in a core's cache.
+const blockBytes = 256 << 10
+
+// textSource cuts delimited text into blocks of whole rows.
+type textSource struct {
+	table   *Table
+	from    io.Reader
+	dialect *dialect
+	buffer  []byte
+	text    string // read, and not yet in a block
+	line    int    // of the start of text
+	ended   bool
+}
+
+func (t *Table) openText(r io.Reader, o Options) error {
+	decoder := transform.Transformer(transform.Nop)
+	if o.Encoding != "" {
+		encoding, err := htmlindex.Get(strings.Replace(strings.ToLower(o.Encoding), "latin-", "latin", 1))
+		if err != nil {
+			return fmt.Errorf(`Source.Encoding is %q, which is not known: try "windows-1252", "latin1", "utf-16le" or "shift_jis"`, o.Encoding)
+		}
+		if encoding != unicode.UTF8 { // its decoder would hide bad bytes
+			decoder = encoding.NewDecoder()
+		}
+	}
+	s := &textSource{table: t, from: transform.NewReader(r, unicode.BOMOverride(decoder)), line: 1}
+	for !s.ended && len(s.text) <= MaxLine && strings.Count(s.text, "\n")+strings.Count(s.text, "\r") < 4 {
+		if err := s.fill(); err != nil {
+			return err
+		}
+	}
+	newline := byte('\n')
+	if strings.Count(s.text, "\r") > 2*strings.Count(s.text, "\n")+1 || !strings.Contains(s.text, "\n") && strings.Contains(s.text, "\r") {
+		newline = '\r'
+	}
+	if start := strings.ToLower(trim(s.text[:min(len(s.text), 64)])); strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
+		return fmt.Errorf("%s is a web page or XML, not a table: was the download refused?", t.Name)
+	} else if strings.HasPrefix(start, `{"`) || strings.HasPrefix(start, "[{") {
+		return fmt.Errorf("%s is JSON, not a table: read it with dataframe.ReadJSON, or save it as CSV", t.Name)
+	}
+	if t.Separator = o.Separator; o.Separator == "" {
+		t.Separator = sniff(s.text, newline, o)
+	}
+	if strings.ContainsAny(t.Separator, "\"\r\n") {
+		return fmt.Errorf("Source.Separator is %q: it cannot hold a quotation mark or a line end", t.Separator)
+	}
+	s.dialect = newDialect(t.Separator, newline, !o.NoQuotes)
+	t.unit, t.next = "line", s.next
+	return nil
+}
+
+// fill reads on. It doubles what it holds, so that a long line costs linear time.
+func (s *textSource) fill() error {
+	if size := max(blockBytes, len(s.text)); size > len(s.buffer) {
+		s.buffer = make([]byte, size)
+	}
+	n := 0
+	for n < len(s.buffer) && !s.ended { // not io.ReadFull, which would take a cut gzip stream for the end
+		more, err := s.from.Read(s.buffer[n:])
+		n += more
+		if s.ended = errors.Is(err, io.EOF); err != nil && !s.ended {
+			return damaged(s.table.Name, err)
+		}
+	}
+	s.text += string(s.buffer[:n])
+	return nil
+}
+
+func (s *textSource) next() (block, error) {
+	end := 0
+	for {
+		if end = len(s.text); !s.ended {
+			end = s.dialect.whole(s.text)
+		}
+		first := strings.IndexByte(s.text, s.dialect.newline)
+		if first > MaxLine || (first < 0 || end == 0) && len(s.text) > MaxLine {
+			if first >= 0 && first <= MaxLine {
+				return block{}, s.table.RowError(s.line, errOpenQuote)
+			}
+			return block{}, s.table.RowError(s.line, fmt.Errorf("the line is longer than the limit of %d MiB", MaxLine>>20))
+		}
+		if end > 0 {
+			break
+		}
+		if s.ended {
+			return block{}, io.EOF
+		}
+		if err := s.fill(); err != nil {
+			return block{}, err
+		}
+	}
+	text, line := s.text[:end], s.line
+	rows := strings.Count(text, string(rune(s.dialect.newline)))
+	s.text, s.line = s.text[end:], line+rows
+	if len(s.text) < blockBytes && !s.ended {
+		if err := s.fill(); err != nil {
+			return block{}, err
+		}
+	}
+	return block{rows + 1, func(visit Visit) error { return s.parse(text, line, visit) }}, nil
+}
+
+// parse is the hot path. It allocates nothing for a row, unless a cell has a doubled quotation mark.
+func (s *textSource) parse(text string, line int, visit Visit) error {
+	if !isText(text) {
+		for part := range strings.SplitSeq(text, string(rune(s.dialect.newline))) {
+			if !isText(part) {
+				return s.table.RowError(line, fmt.Errorf(`%.60q is not UTF-8 text: save the file as UTF-8, or set Source.Encoding, for example to "windows-1252" or "utf-16le"`, part))
+			}
+			line++
+		}
+	}
+	cells := make([]string, 0, 16)
+	for ; text != ""; line++ {
+		row, rest, inner, err := s.dialect.split(text, cells[:0])
+		if err != nil {
+			return s.table.RowError(line, err)
+		}
+		if err := visit(row, line); err != nil {
+			return err
+		}
+		cells, text, line = row, rest, line+inner
+	}
+	return nil
+}
+
+func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
+
+func damaged(name string, err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return fmt.Errorf("%s is cut short", name)
+	}
+	return fmt.Errorf("%s: %w", cmp.Or(name, "the input"), err)
+}
