@@ -1,0 +1,164 @@
+// Package box carries values of a notebook's own types through interfaces.
+//
+// reflect can make neither named types nor methods, so at run time such a value is bare: a Celsius
+// is a float64. When it enters an interface it is paired with a description of its type.
+package box
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"sync/atomic"
+)
+
+// Type describes a type that a cell declared, or one that is built from such a type.
+// Identical types share one Type. A nil *Type stands for a compiled type.
+type Type struct {
+	Name      string
+	Key, Elem *Type
+	Fields    []Field
+	Methods   atomic.Pointer[map[string]Method] // later cells may add to them
+}
+
+// Field is a field of a struct.
+type Field struct {
+	Name  string
+	Type  *Type
+	Loose bool // it is stored in an interface, since reflect cannot make a type that refers to itself
+}
+
+// Method says how to reach a method from a value.
+type Method struct {
+	Type reflect.Type  // without the receiver
+	Path []int         // the embedded fields that lead to the receiver
+	Func reflect.Value // holds a pointer to the cell's function; invalid if the receiver has the method itself
+}
+
+// Boxed is a value with its type. Two are equal just when Go says that their contents are.
+type Boxed struct {
+	Type *Type
+	Bare any
+}
+
+// Unbox returns b. Through it, a proxy that embeds b gives b up.
+func (b Boxed) Unbox() Boxed { return b }
+
+// Open returns the Boxed that x is or stands for. Any other x comes back with a nil Type.
+func Open(x any) Boxed {
+	if proxy, ok := x.(interface{ Unbox() Boxed }); ok {
+		return proxy.Unbox()
+	}
+	return Boxed{Bare: x}
+}
+
+// MarshalJSON encodes the bare value, unless its type has a method for that.
+func (b Boxed) MarshalJSON() ([]byte, error) {
+	if marshal, ok := b.Method("MarshalJSON").(func() ([]byte, error)); ok {
+		return marshal()
+	}
+	return json.Marshal(b.Bare)
+}
+
+// Signature returns the type of the named method, or nil if there is none.
+func (b Boxed) Signature(name string) reflect.Type {
+	if b.Type != nil {
+		return (*b.Type.Methods.Load())[name].Type
+	}
+	if method := b.bind(name); method.IsValid() {
+		return method.Type()
+	}
+	return nil
+}
+
+// Method returns the named method, bound to the value, or nil if there is none.
+func (b Boxed) Method(name string) any {
+	if method := b.bind(name); method.IsValid() {
+		return method.Interface()
+	}
+	return nil
+}
+
+func (b Boxed) bind(name string) reflect.Value {
+	v := reflect.ValueOf(b.Bare)
+	if !v.IsValid() {
+		return v
+	}
+	if b.Type == nil {
+		return v.MethodByName(name)
+	}
+	method, ok := (*b.Type.Methods.Load())[name]
+	if !ok {
+		return reflect.Value{}
+	}
+	for _, i := range method.Path {
+		if v = reflect.Indirect(v).Field(i); v.Kind() == reflect.Interface {
+			if v = v.Elem(); !v.IsValid() {
+				panic(ErrNil)
+			}
+		}
+	}
+	if !method.Func.IsValid() {
+		if v.Kind() != reflect.Pointer && v.CanAddr() {
+			v = v.Addr()
+		}
+		return Open(v.Interface()).bind(name)
+	}
+	fn := method.Func.Elem().Elem()
+	if receiver := fn.Type().In(0); receiver == reflect.PointerTo(v.Type()) {
+		v = v.Addr()
+	} else if receiver != v.Type() {
+		v = v.Elem()
+	}
+	return Bind(fn, v, method.Type)
+}
+
+// Bind returns fn with its first argument fixed, as a function of type t.
+func Bind(fn, receiver reflect.Value, t reflect.Type) reflect.Value {
+	return reflect.MakeFunc(t, func(args []reflect.Value) []reflect.Value {
+		return Call(fn, append([]reflect.Value{receiver}, args...))
+	})
+}
+
+// Call calls fn with arguments as reflect.MakeFunc hands them over.
+func Call(fn reflect.Value, args []reflect.Value) []reflect.Value {
+	if fn.Type().IsVariadic() {
+		return fn.CallSlice(args)
+	}
+	return fn.Call(args)
+}
+
+// ErrNil is the panic of a method call on a nil interface.
+var ErrNil = errors.New("runtime error: invalid memory address or nil pointer dereference")
+
+// Error is the proxy through which a cell's type is an error.
+type Error struct{ Boxed }
+
+func (e Error) Error() string { return e.Method("Error").(func() string)() }
+
+// Unwrap lets package errors see what the cell's type wraps.
+func (e Error) Unwrap() []error {
+	switch unwrap := e.Method("Unwrap").(type) {
+	case func() error:
+		if err := unwrap(); err != nil {
+			return []error{err}
+		}
+	case func() []error:
+		return unwrap()
+	}
+	return nil
+}
+
+// Is calls the Is method of the cell's type, if it has one.
+func (e Error) Is(target error) bool {
+	is, ok := e.Method("Is").(func(error) bool)
+	return ok && is(target)
+}
+
+// TypeName names the dynamic type of x.
+func TypeName(x any) string {
+	if b := Open(x); b.Type != nil {
+		return b.Type.Name
+	}
+	return fmt.Sprintf("%T", x)
+}

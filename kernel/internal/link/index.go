@@ -1,0 +1,93 @@
+package link
+
+import (
+	"go/types"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Named returns the run-time form of a compiled named type, or nil if it has none.
+func (l *Library) Named(t *types.Named) reflect.Type {
+	obj := t.Obj()
+	if obj.Pkg() == nil {
+		return reflect.TypeFor[error]()
+	}
+	if exported := l.load(obj.Pkg().Path()).Types[obj.Name()]; exported != nil {
+		return exported
+	}
+	// Unexported, internal and instantiated types have no binding, but some symbol leads to them.
+	l.indexLoaded()
+	return l.index.named[spelling.Replace(types.TypeString(t, nil))]
+}
+
+// Interface returns the unnamed interface of compiled code that has just these methods, or nil.
+func (l *Library) Interface(methods map[string]reflect.Type) reflect.Type {
+	l.indexLoaded()
+	for _, t := range l.index.interfaces {
+		differs := func(m reflect.Method) bool { return methods[m.Name] != m.Type }
+		if t.NumMethod() == len(methods) && !slices.ContainsFunc(slices.Collect(t.Methods()), differs) {
+			return t
+		}
+	}
+	return nil
+}
+
+func (l *Library) indexLoaded() {
+	for _, pkg := range l.loaded {
+		for _, value := range pkg.Values {
+			l.index.add(reflect.TypeOf(value))
+		}
+		for _, t := range pkg.Types {
+			l.index.add(t)
+		}
+	}
+}
+
+// spelling turns go/types' way of writing type arguments into reflect's.
+var spelling = strings.NewReplacer(", ", ",", "]byte", "]uint8", "[byte", "[uint8", "[rune", "[int32", "[any", "[interface {}")
+
+type typeIndex struct {
+	seen       map[reflect.Type]bool
+	named      map[string]reflect.Type
+	interfaces []reflect.Type
+}
+
+func newTypeIndex() typeIndex {
+	return typeIndex{seen: map[reflect.Type]bool{}, named: map[string]reflect.Type{}}
+}
+
+// add indexes every type that a cell can reach from t.
+func (x *typeIndex) add(t reflect.Type) {
+	if x.seen[t] {
+		return
+	}
+	x.seen[t] = true
+	if t.Name() != "" {
+		x.named[t.PkgPath()+"."+t.Name()] = t
+		x.add(reflect.PointerTo(t))
+	} else if t.Kind() == reflect.Interface {
+		x.interfaces = append(x.interfaces, t)
+	}
+	for method := range t.Methods() {
+		x.add(method.Type)
+	}
+	var parts []reflect.Type
+	switch t.Kind() {
+	case reflect.Map:
+		parts = []reflect.Type{t.Key(), t.Elem()}
+	case reflect.Array, reflect.Chan, reflect.Pointer, reflect.Slice:
+		parts = []reflect.Type{t.Elem()}
+	case reflect.Func:
+		parts = slices.AppendSeq(slices.Collect(t.Ins()), t.Outs())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if field.IsExported() || field.Anonymous {
+				parts = append(parts, field.Type)
+			}
+		}
+	}
+	for _, part := range parts {
+		x.add(part)
+	}
+}

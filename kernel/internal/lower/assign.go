@@ -1,0 +1,142 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// results returns the types of an expression's values.
+func results(t types.Type) (list []types.Type) {
+	tuple, ok := t.(*types.Tuple)
+	if !ok {
+		return []types.Type{t}
+	}
+	for v := range tuple.Variables() {
+		list = append(list, types.Default(v.Type()))
+	}
+	return list
+}
+
+func (l *lowerer) temps(list *[]ast.Stmt, x ast.Expr, n int) []ast.Expr {
+	names := make([]ast.Expr, n)
+	for i := range names {
+		names[i] = l.fresh("t")
+	}
+	*list = append(*list, &ast.AssignStmt{Lhs: slices.Clone(names), Tok: token.DEFINE, Rhs: []ast.Expr{x}})
+	return names
+}
+
+// evaluated stores each value of the expressions in a new variable.
+func (l *lowerer) evaluated(list *[]ast.Stmt, expressions ...ast.Expr) (values []operand) {
+	for _, e := range expressions {
+		o := l.operand(e)
+		if o.isNil() {
+			values = append(values, o)
+			continue
+		}
+		parts := results(o.typ)
+		for i, name := range l.temps(list, o.x, len(parts)) {
+			values = append(values, operand{name, parts[i]})
+		}
+	}
+	return values
+}
+
+func (l *lowerer) declare(decl *ast.GenDecl) (list []ast.Stmt) {
+	if decl.Tok != token.VAR {
+		return nil // constants and types live in the type checker alone
+	}
+	for _, spec := range decl.Specs {
+		spec := spec.(*ast.ValueSpec)
+		l.pos = spec.Pos()
+		var (
+			names []ast.Expr
+			zeros []operand
+		)
+		for _, name := range spec.Names {
+			names, zeros = append(names, name), append(zeros, operand{typ: types.Typ[types.UntypedNil]})
+		}
+		if len(spec.Values) > 0 {
+			list = append(list, l.assign(names, spec.Values)...)
+		} else {
+			list = append(list, l.receive(names, zeros)...)
+		}
+	}
+	return list
+}
+
+// assign lowers both = and :=.
+func (l *lowerer) assign(targets, sources []ast.Expr) (list []ast.Stmt) {
+	var values []operand
+	needsTemps := func(target ast.Expr) bool {
+		id, _ := target.(*ast.Ident)
+		obj := l.declared(target)
+		return l.unseen[id] || len(targets) > 1 && (obj != nil || blank(target)) || obj != nil && l.global(obj)
+	}
+	if len(targets) == len(sources) && !slices.ContainsFunc(targets, needsTemps) {
+		for _, source := range sources {
+			values = append(values, l.operand(source))
+		}
+		return l.receive(targets, values)
+	}
+	values = l.evaluated(&list, sources...)
+	if l.fn == nil {
+		list = append(list, l.poll()) // an interrupted statement changes nothing
+	}
+	for i, target := range slices.Backward(targets) {
+		if id, ok := target.(*ast.Ident); ok && l.unseen[id] {
+			list = append(list, l.failOn(values[i]))
+		}
+	}
+	return append(list, l.receive(targets, values)...)
+}
+
+// declared returns the variable that target declares, or nil if it is any other place.
+func (l *lowerer) declared(target ast.Expr) types.Object {
+	if id, ok := target.(*ast.Ident); ok && id.Name != "_" {
+		return l.info.Defs[id]
+	}
+	return nil
+}
+
+func blank(e ast.Expr) bool {
+	id, ok := ast.Unparen(e).(*ast.Ident)
+	return e == nil || ok && id.Name == "_"
+}
+
+// receive puts values in targets, declaring those that are new. A nil value is the zero value.
+func (l *lowerer) receive(targets []ast.Expr, values []operand) (list []ast.Stmt) {
+	parallel := &ast.AssignStmt{Tok: token.ASSIGN}
+	for i, target := range targets {
+		if blank(target) {
+			if !values[i].isNil() {
+				l.temp(&list, values[i].x)
+			}
+			continue
+		}
+		t, obj := l.info.TypeOf(target), l.declared(target)
+		x := l.coerce(values[i], t)
+		if obj != nil && !l.global(obj) {
+			list = append(list, define(l.local(obj), x))
+			continue
+		}
+		if obj != nil {
+			renew, name, announce := l.definer(obj.Name(), t), obj.Name(), l.events.Define
+			list = append(list, do(l.native(func() { renew(); announce(name, t) })))
+		}
+		if field, ok := target.(*ast.SelectorExpr); ok {
+			x = l.shielded(l.info.Uses[field.Sel], x, t)
+		}
+		p := l.place(target)
+		if p.loose {
+			x = l.store(x, t)
+		}
+		parallel.Lhs, parallel.Rhs = append(parallel.Lhs, p.x), append(parallel.Rhs, x)
+	}
+	if len(parallel.Lhs) > 0 {
+		list = append(list, parallel)
+	}
+	return list
+}

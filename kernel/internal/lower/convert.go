@@ -1,0 +1,148 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"reflect"
+
+	"github.com/prefbook/prefbook/kernel/internal/box"
+)
+
+// operand is a lowered expression with the type that it had in the cell.
+type operand struct {
+	x   ast.Expr
+	typ types.Type
+}
+
+func (l *lowerer) operand(e ast.Expr) operand {
+	if l.info.Types[e].IsNil() {
+		return operand{l.ident("nil"), types.Typ[types.UntypedNil]}
+	}
+	return operand{l.expr(e), types.Default(l.info.TypeOf(e))}
+}
+
+func (o operand) isNil() bool { return o.typ == types.Typ[types.UntypedNil] }
+
+// as lowers e for use as a value of type t.
+func (l *lowerer) as(e ast.Expr, t types.Type) ast.Expr { return l.coerce(l.operand(e), t) }
+
+func (l *lowerer) coerce(o operand, to types.Type) ast.Expr {
+	if o.isNil() {
+		return l.zero(to)
+	}
+	return l.through(o, to, l.converter(o.typ, to))
+}
+
+func (l *lowerer) through(o operand, to types.Type, convert conversion) ast.Expr {
+	if convert == nil {
+		return o.x
+	}
+	return l.apply(o.x, l.mirror(o.typ), l.mirror(to), convert)
+}
+
+// conversion converts a value at run time. Nil means that there is nothing to do.
+type conversion func(reflect.Value) reflect.Value
+
+func (l *lowerer) converter(from, to types.Type) conversion {
+	mirror, described := l.mirror(to), l.describe(from)
+	switch {
+	case l.mirror(from) == mirror && (described == nil || !types.IsInterface(to)):
+		return nil
+	case !types.IsInterface(to):
+		return func(v reflect.Value) reflect.Value { return v.Convert(mirror) }
+	}
+	target := l.target(to)
+	if described == nil {
+		return func(v reflect.Value) reflect.Value { return target.Convert(v.Interface()) }
+	}
+	return func(v reflect.Value) reflect.Value {
+		return target.Convert(box.Boxed{Type: described, Bare: v.Interface()})
+	}
+}
+
+// unboxed converts to any for compiled code that goes on to inspect the value by reflection.
+func unboxed(v reflect.Value) reflect.Value {
+	bare := box.Open(v.Interface()).Bare
+	return reflect.ValueOf(&bare).Elem()
+}
+
+func (l *lowerer) target(t types.Type) *box.Target {
+	target := &box.Target{Name: typeName(t), Reflect: l.mirror(t), Type: l.describe(t)}
+	if iface, ok := t.Underlying().(*types.Interface); ok {
+		target.Methods = map[string]reflect.Type{}
+		for method := range iface.Methods() {
+			if method.Exported() || target.Reflect.NumMethod() == 0 {
+				target.Methods[method.Name()] = l.mirror(method.Type())
+			}
+		}
+		if target.Reflect.NumMethod() > 0 {
+			target.Proxies = l.library.Proxies()
+		}
+	}
+	return target
+}
+
+// conversion lowers T(e).
+func (l *lowerer) conversion(e ast.Expr, to types.Type) ast.Expr {
+	o := l.operand(e)
+	if !o.isNil() && !types.IsInterface(to) {
+		// The commonest conversions in numerical code avoid reflection.
+		switch [2]reflect.Type{l.mirror(o.typ), l.mirror(to)} {
+		case [2]reflect.Type{reflect.TypeFor[int](), reflect.TypeFor[float64]()}:
+			return l.native(func(n int) float64 { return float64(n) }, o.x)
+		case [2]reflect.Type{reflect.TypeFor[float64](), reflect.TypeFor[int]()}:
+			return l.native(func(x float64) int { return int(x) }, o.x)
+		}
+	}
+	return l.coerce(o, to)
+}
+
+// assertion lowers x.(t), or its form with a second result.
+func (l *lowerer) assertion(o operand, t types.Type, commaOK bool) ast.Expr {
+	target := l.target(t)
+	if !commaOK {
+		return l.apply(o.x, l.mirror(o.typ), target.Reflect, func(v reflect.Value) reflect.Value { return target.Assert(v.Interface()) })
+	}
+	in, out := []reflect.Type{l.mirror(o.typ)}, []reflect.Type{target.Reflect, boolMirror}
+	return call(l.helper(in, out, func(args []reflect.Value) []reflect.Value {
+		x := args[0].Interface()
+		ok := target.Holds(x)
+		if !ok {
+			x = nil
+		}
+		return []reflect.Value{target.Convert(x), reflect.ValueOf(ok)}
+	}), o.x)
+}
+
+// equal lowers a == b.
+func (l *lowerer) equal(a, b operand) ast.Expr {
+	switch {
+	case a.isNil():
+		return l.equal(b, a)
+	case b.isNil():
+		return binary(a.x, token.EQL, b.x)
+	case types.IsInterface(a.typ) || types.IsInterface(b.typ):
+		return l.native(func(x, y any) bool { return box.Open(x) == box.Open(y) }, l.coerce(a, anyType), l.coerce(b, anyType))
+	case types.AssignableTo(b.typ, a.typ):
+		return binary(a.x, token.EQL, l.coerce(b, a.typ))
+	}
+	return binary(l.coerce(a, b.typ), token.EQL, b.x)
+}
+
+// load and store convert a loose field from and to its stored form.
+func (l *lowerer) load(x ast.Expr, t types.Type) ast.Expr {
+	return l.recast(x, looseMirror(t), l.mirror(t))
+}
+
+func (l *lowerer) store(x ast.Expr, t types.Type) ast.Expr {
+	return l.recast(x, l.mirror(t), looseMirror(t))
+}
+
+func (l *lowerer) recast(x ast.Expr, from, to reflect.Type) ast.Expr {
+	return l.apply(x, from, to, func(v reflect.Value) reflect.Value {
+		out := reflect.New(to).Elem()
+		copyLoose(out, v)
+		return out
+	})
+}

@@ -1,0 +1,153 @@
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"reflect"
+
+	"github.com/cosmos72/gomacro/fast"
+	"github.com/cosmos72/gomacro/xreflect"
+
+	"github.com/prefbook/prefbook/kernel/internal/check"
+)
+
+// lowerer lowers one cell.
+type lowerer struct {
+	*Machine
+	cell   *check.Cell
+	info   *types.Info
+	events Events
+	hidden *fast.Import // the values that the program refers to
+	names  map[types.Object]string
+	unseen map[*ast.Ident]bool // the assignments whose errors nothing looks at
+	count  int
+	pos    token.Pos        // of the statement in hand; every generated node gets it
+	fn     *types.Signature // the function in hand, or nil at the cell's own level
+}
+
+func (l *lowerer) ident(name string) *ast.Ident { return &ast.Ident{NamePos: l.pos, Name: name} }
+
+func (l *lowerer) fresh(stem string) *ast.Ident {
+	l.count++
+	return l.ident(fmt.Sprintf("%s·%d", stem, l.count))
+}
+
+// local returns a variable's name, which no other variable has.
+func (l *lowerer) local(obj types.Object) *ast.Ident {
+	if l.names[obj] == "" {
+		l.names[obj] = l.fresh(obj.Name()).Name
+	}
+	return l.ident(l.names[obj])
+}
+
+// typeExpr names a run-time type.
+func (l *lowerer) typeExpr(t reflect.Type) ast.Expr {
+	if l.typeNames[t] == "" {
+		name := fmt.Sprintf("·type%d", len(l.typeNames))
+		l.Interp.DeclTypeAlias(name, l.Interp.Comp.Universe.FromReflectType(t))
+		l.typeNames[t] = name
+	}
+	return l.ident(l.typeNames[t])
+}
+
+func (l *lowerer) bind(class fast.BindClass, t reflect.Type) (*fast.Bind, ast.Expr) {
+	name, comp := l.fresh("V"), l.Interp.Comp
+	return l.hidden.NewBind(&comp.Output, name.Name, class, comp.Universe.FromReflectType(t)),
+		&ast.SelectorExpr{X: l.ident(hiddenPackage), Sel: name}
+}
+
+// value returns an expression for v, which is a variable if v can be set.
+func (l *lowerer) value(v reflect.Value) ast.Expr {
+	_, x := l.bind(fast.VarBind, v.Type())
+	l.hidden.Vals = append(l.hidden.Vals, xreflect.MakeValue(v))
+	return x
+}
+
+func (l *lowerer) constant(value constant.Value, t types.Type) ast.Expr {
+	v := reflect.New(l.mirror(t)).Elem()
+	switch {
+	case v.Kind() == reflect.Bool:
+		v.SetBool(constant.BoolVal(value))
+	case v.Kind() == reflect.String:
+		v.SetString(constant.StringVal(value))
+	case v.CanInt():
+		n, exact := constant.Int64Val(constant.ToInt(value))
+		if !exact {
+			panic(refusal(fmt.Sprintf("the constant %s overflows %s", value, v.Type())))
+		}
+		v.SetInt(n)
+	case v.CanUint():
+		n, _ := constant.Uint64Val(constant.ToInt(value))
+		v.SetUint(n)
+	case v.CanFloat():
+		x, _ := constant.Float64Val(value)
+		if v.SetFloat(x); x == 0 {
+			return l.value(v) // gomacro would fold NaN*0 to 0, and refuse x/0
+		}
+	default:
+		re, _ := constant.Float64Val(constant.Real(value))
+		im, _ := constant.Float64Val(constant.Imag(value))
+		v.SetComplex(complex(re, im))
+	}
+	bind, x := l.bind(fast.ConstBind, v.Type())
+	bind.Value = v.Interface()
+	return x
+}
+
+func (l *lowerer) zero(t types.Type) ast.Expr { return l.value(reflect.Zero(l.mirror(t))) }
+
+// native returns a call of a compiled function.
+func (l *lowerer) native(fn any, args ...ast.Expr) *ast.CallExpr {
+	return call(l.value(reflect.ValueOf(fn)), args...)
+}
+
+// apply returns a call of fn, with x of type from, whose result has type to.
+func (l *lowerer) apply(x ast.Expr, from, to reflect.Type, fn func(reflect.Value) reflect.Value) ast.Expr {
+	return call(l.helper([]reflect.Type{from}, []reflect.Type{to}, func(args []reflect.Value) []reflect.Value {
+		return []reflect.Value{fn(args[0])}
+	}), x)
+}
+
+func (l *lowerer) helper(in, out []reflect.Type, fn func([]reflect.Value) []reflect.Value) ast.Expr {
+	return l.value(reflect.MakeFunc(reflect.FuncOf(in, out, false), fn))
+}
+
+func (l *lowerer) poll() ast.Stmt { return do(call(l.ident(pollName))) }
+
+func (l *lowerer) deref(x ast.Expr) ast.Expr { return &ast.StarExpr{Star: l.pos, X: x} }
+
+func (l *lowerer) unary(op token.Token, x ast.Expr) ast.Expr {
+	return &ast.UnaryExpr{OpPos: l.pos, Op: op, X: x}
+}
+
+// temp stores x in a new variable, by a statement that it appends to list.
+func (l *lowerer) temp(list *[]ast.Stmt, x ast.Expr) ast.Expr {
+	name := l.fresh("t")
+	*list = append(*list, define(name, x))
+	return name
+}
+
+func call(fn ast.Expr, args ...ast.Expr) *ast.CallExpr { return &ast.CallExpr{Fun: fn, Args: args} }
+
+func do(x ast.Expr) ast.Stmt { return &ast.ExprStmt{X: x} }
+
+func binary(x ast.Expr, op token.Token, y ast.Expr) ast.Expr {
+	return &ast.BinaryExpr{X: x, OpPos: x.Pos(), Op: op, Y: y}
+}
+
+func define(name, x ast.Expr) ast.Stmt {
+	return &ast.AssignStmt{Lhs: []ast.Expr{name}, Tok: token.DEFINE, Rhs: []ast.Expr{x}}
+}
+
+func set(place, x ast.Expr) ast.Stmt {
+	return &ast.AssignStmt{Lhs: []ast.Expr{place}, Tok: token.ASSIGN, Rhs: []ast.Expr{x}}
+}
+
+func block(list ...ast.Stmt) *ast.BlockStmt { return &ast.BlockStmt{List: list} }
+
+func procedure(body ...ast.Stmt) *ast.FuncLit {
+	return &ast.FuncLit{Type: &ast.FuncType{Params: &ast.FieldList{}}, Body: block(body...)}
+}

@@ -1,0 +1,304 @@
+package lower
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"reflect"
+
+	"github.com/prefbook/prefbook/kernel/internal/box"
+	"github.com/prefbook/prefbook/kernel/internal/check"
+)
+
+func (l *lowerer) expr(e ast.Expr) ast.Expr {
+	if tv := l.info.Types[e]; tv.Value != nil {
+		return l.constant(tv.Value, tv.Type)
+	}
+	switch e := e.(type) {
+	case *ast.ParenExpr:
+		return l.expr(e.X)
+	case *ast.Ident:
+		return l.object(l.info.ObjectOf(e))
+	case *ast.FuncLit:
+		return l.function(e)
+	case *ast.CompositeLit:
+		return l.composite(e)
+	case *ast.CallExpr:
+		return l.call(e)
+	case *ast.StarExpr:
+		return l.deref(l.expr(e.X))
+	case *ast.UnaryExpr:
+		if e.Op == token.AND {
+			return l.unary(e.Op, l.addressable(e.X))
+		}
+		return l.unary(e.Op, l.expr(e.X))
+	case *ast.BinaryExpr:
+		return l.binary(e)
+	case *ast.SliceExpr:
+		return l.slice(e)
+	case *ast.TypeAssertExpr:
+		_, commaOK := l.info.TypeOf(e).(*types.Tuple)
+		return l.assertion(l.operand(e.X), l.info.TypeOf(e.Type), commaOK)
+	}
+	p := l.place(e)
+	return l.read(p)
+}
+
+// place is an expression that may be stored loose.
+type place struct {
+	operand
+	loose bool
+}
+
+func (l *lowerer) read(p place) ast.Expr {
+	if p.loose {
+		return l.load(p.x, p.typ)
+	}
+	return p.x
+}
+
+func (l *lowerer) place(e ast.Expr) place {
+	t := l.info.TypeOf(e)
+	switch e := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return l.selector(e)
+	case *ast.IndexExpr:
+		switch container := l.info.TypeOf(e.X).Underlying().(type) {
+		case *types.Map:
+			return place{operand{&ast.IndexExpr{X: l.expr(e.X), Index: l.as(e.Index, container.Key())}, t}, false}
+		case *types.Array:
+			array := l.place(e.X)
+			return place{operand{&ast.IndexExpr{X: array.x, Index: l.index(e.Index)}, t}, array.loose}
+		}
+		return place{operand{&ast.IndexExpr{X: l.expr(e.X), Index: l.index(e.Index)}, t}, false}
+	}
+	return place{operand{l.expr(e), t}, false}
+}
+
+func (l *lowerer) addressable(e ast.Expr) ast.Expr { return l.firm(l.place(e)) }
+
+func (l *lowerer) firm(p place) ast.Expr {
+	if p.loose {
+		panic(refuse("take the address of a field that leads back to its own struct: return the new value and assign it"))
+	}
+	return p.x
+}
+
+func (l *lowerer) index(e ast.Expr) ast.Expr {
+	if e == nil {
+		return nil
+	}
+	return l.as(e, intType)
+}
+
+func (l *lowerer) slice(e *ast.SliceExpr) ast.Expr {
+	var x ast.Expr
+	if _, array := l.info.TypeOf(e.X).Underlying().(*types.Array); array {
+		x = l.addressable(e.X)
+	} else {
+		x = l.expr(e.X)
+	}
+	return &ast.SliceExpr{X: x, Low: l.index(e.Low), High: l.index(e.High), Max: l.index(e.Max), Slice3: e.Slice3}
+}
+
+func (l *lowerer) binary(e *ast.BinaryExpr) ast.Expr {
+	switch e.Op {
+	case token.EQL:
+		return l.equal(l.operand(e.X), l.operand(e.Y))
+	case token.NEQ:
+		return l.unary(token.NOT, l.equal(l.operand(e.X), l.operand(e.Y)))
+	}
+	return binary(l.expr(e.X), e.Op, l.expr(e.Y))
+}
+
+// object lowers a use of a variable or function.
+func (l *lowerer) object(obj types.Object) ast.Expr {
+	if !check.InNotebook(obj) {
+		return l.compiled(obj)
+	}
+	if l.global(obj) {
+		return l.slotted(l.slot(obj.Name(), obj.Type()))
+	}
+	return l.local(obj)
+}
+
+func (l *lowerer) global(obj types.Object) bool {
+	return obj.Parent() == l.cell.Top || obj.Parent() == obj.Pkg().Scope()
+}
+
+func (l *lowerer) slotted(s *slot) ast.Expr {
+	s.captured = s.captured || l.fn != nil
+	return l.deref(l.value(s.pointer))
+}
+
+func (l *lowerer) compiled(obj types.Object) ast.Expr {
+	if override, ok := l.Overrides[obj.Pkg().Path()+"."+obj.Name()]; ok {
+		return l.value(reflect.ValueOf(override))
+	}
+	v := l.library.Value(obj)
+	if !v.IsValid() {
+		panic(refuse("use %s.%s", obj.Pkg().Name(), obj.Name()))
+	}
+	if _, variable := obj.(*types.Var); variable {
+		v = v.Elem()
+	}
+	return l.value(v)
+}
+
+func (l *lowerer) selector(e *ast.SelectorExpr) place {
+	t := l.info.TypeOf(e)
+	selection := l.info.Selections[e]
+	switch {
+	case selection == nil:
+		return place{operand{l.compiled(l.info.Uses[e.Sel]), t}, false}
+	case selection.Kind() == types.MethodExpr:
+		return place{operand{l.methodExpression(selection), t}, false}
+	case selection.Kind() == types.MethodVal:
+		fn, receiver := l.method(e)
+		return place{operand{l.bound(fn, receiver, t), t}, false}
+	}
+	owner, index := l.owner(e), selection.Index()
+	if check.InNotebook(selection.Obj()) {
+		return l.field(owner, index[len(index)-1])
+	}
+	return place{operand{&ast.SelectorExpr{X: l.read(owner), Sel: l.ident(e.Sel.Name)}, t}, false}
+}
+
+// owner lowers the x of x.name, with the cell's embedded fields spelt out.
+func (l *lowerer) owner(e *ast.SelectorExpr) place {
+	p := l.place(e.X)
+	for _, i := range ownPath(p.typ, l.info.Selections[e].Index()) {
+		p = l.field(p, i)
+	}
+	return p
+}
+
+func (l *lowerer) field(owner place, i int) place {
+	fields := check.Deref(owner.typ).Underlying().(*types.Struct)
+	x := &ast.SelectorExpr{X: l.read(owner), Sel: l.ident(fieldName(fields, i))}
+	if check.Deref(owner.typ) != owner.typ {
+		x.X = l.deref(x.X) // gomacro does this only for named types
+	}
+	return place{operand{x, fields.Field(i).Type()}, loose(fields, i)}
+}
+
+// method lowers x.M. For a cell's method it returns the plain function and its first argument.
+func (l *lowerer) method(e *ast.SelectorExpr) (fn, receiver *operand) {
+	selection := l.info.Selections[e]
+	method, owner, t := selection.Obj().(*types.Func), l.owner(e), l.info.TypeOf(e)
+	wanted := method.Signature().Recv().Type()
+	x := l.read(owner)
+	switch {
+	case types.Identical(wanted, types.NewPointer(owner.typ)):
+		x = l.unary(token.AND, l.firm(owner))
+	case ownMethod(method) && !types.Identical(wanted, owner.typ):
+		x = l.deref(x)
+	}
+	switch name := method.Name(); {
+	case ownMethod(method):
+		s := l.funcSlot(method)
+		return &operand{l.slotted(s), s.typ}, &operand{x, wanted}
+	case l.mirror(owner.typ) == anyMirror:
+		return &operand{l.apply(x, anyMirror, l.mirror(t), func(v reflect.Value) reflect.Value { return methodOf(v, name) }), t}, nil
+	default:
+		return &operand{&ast.SelectorExpr{X: x, Sel: l.ident(name)}, t}, nil
+	}
+}
+
+func methodOf(v reflect.Value, name string) reflect.Value {
+	method := box.Open(v.Interface()).Method(name)
+	if method == nil {
+		panic(box.ErrNil)
+	}
+	return reflect.ValueOf(method)
+}
+
+// bound returns fn with its receiver, if it takes one, fixed.
+func (l *lowerer) bound(fn, receiver *operand, t types.Type) ast.Expr {
+	if receiver == nil {
+		return fn.x
+	}
+	mirror := l.mirror(t)
+	in := []reflect.Type{l.mirror(fn.typ), l.mirror(receiver.typ)}
+	return call(l.helper(in, []reflect.Type{mirror}, func(args []reflect.Value) []reflect.Value {
+		return []reflect.Value{box.Bind(args[0], args[1], mirror)}
+	}), fn.x, receiver.x)
+}
+
+// methodExpression lowers T.M.
+func (l *lowerer) methodExpression(selection *types.Selection) ast.Expr {
+	name, convert := selection.Obj().Name(), l.converter(selection.Recv(), anyType)
+	return l.value(reflect.MakeFunc(l.mirror(selection.Type()), func(args []reflect.Value) []reflect.Value {
+		if convert != nil {
+			args[0] = convert(args[0])
+		}
+		return box.Call(methodOf(args[0], name), args[1:])
+	}))
+}
+
+func (l *lowerer) composite(e *ast.CompositeLit) ast.Expr {
+	t := l.info.TypeOf(e)
+	out := &ast.CompositeLit{Type: l.typeExpr(l.mirror(check.Deref(t)))}
+	for i, element := range e.Elts {
+		var key ast.Expr
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			key, element = pair.Key, pair.Value
+		}
+		switch u := check.Deref(t).Underlying().(type) {
+		case *types.Struct:
+			if key != nil {
+				i = fieldIndex(u, key.(*ast.Ident).Name)
+			}
+			key, element = l.ident(fieldName(u, i)), l.shielded(u.Field(i), l.as(element, u.Field(i).Type()), u.Field(i).Type())
+			if loose(u, i) {
+				element = l.store(element, u.Field(i).Type())
+			}
+		case *types.Map:
+			key, element = l.as(key, u.Key()), l.as(element, u.Elem())
+		case interface{ Elem() types.Type }:
+			if element = l.as(element, u.Elem()); key != nil {
+				key = l.constant(l.info.Types[key].Value, intType)
+			}
+		}
+		if key != nil {
+			element = &ast.KeyValueExpr{Key: key, Value: element}
+		}
+		out.Elts = append(out.Elts, element)
+	}
+	if check.Deref(t) != t {
+		return l.unary(token.AND, out)
+	}
+	return out
+}
+
+func fieldIndex(t *types.Struct, name string) (i int) {
+	for t.Field(i).Name() != name {
+		i++
+	}
+	return i
+}
+
+func (l *lowerer) function(e *ast.FuncLit) ast.Expr {
+	sig, outer := l.info.TypeOf(e).(*types.Signature), l.fn
+	l.fn = sig
+	defer func() { l.fn = outer }()
+	params, results := l.fields(sig.Params()), l.fields(sig.Results())
+	if sig.Variadic() {
+		last := sig.Params().At(sig.Params().Len() - 1).Type()
+		params.List[len(params.List)-1].Type = &ast.Ellipsis{Elt: l.typeExpr(l.mirror(last).Elem())}
+	}
+	pos := l.pos
+	l.pos = e.Pos()
+	enter := do(call(l.ident(enterName)))
+	l.pos = pos
+	body := append([]ast.Stmt{enter}, l.list(e.Body.List)...)
+	return &ast.FuncLit{Type: &ast.FuncType{Func: l.pos, Params: params, Results: results}, Body: block(body...)}
+}
+
+func (l *lowerer) fields(tuple *types.Tuple) *ast.FieldList {
+	list := &ast.FieldList{}
+	for v := range tuple.Variables() {
+		list.List = append(list.List, &ast.Field{Names: []*ast.Ident{l.local(v)}, Type: l.typeExpr(l.mirror(v.Type()))})
+	}
+	return list
+}

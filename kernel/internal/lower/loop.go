@@ -1,0 +1,172 @@
+package lower
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/prefbook/prefbook/kernel/internal/check"
+)
+
+// breakable lowers a loop, switch or select. The statement itself comes last, after its preparations.
+func (l *lowerer) breakable(s ast.Stmt) []ast.Stmt {
+	switch s := s.(type) {
+	case *ast.ForStmt:
+		return l.loop(s)
+	case *ast.RangeStmt:
+		return l.rangeLoop(s)
+	case *ast.SwitchStmt:
+		return l.valueSwitch(s)
+	case *ast.TypeSwitchStmt:
+		return l.typeSwitch(s)
+	}
+	return []ast.Stmt{l.selection(s.(*ast.SelectStmt))}
+}
+
+func (l *lowerer) loopBody(start []ast.Stmt, body *ast.BlockStmt) *ast.BlockStmt {
+	return block(slices.Concat([]ast.Stmt{l.poll()}, start, l.list(body.List))...)
+}
+
+// loop lowers a three-clause loop. Since Go 1.22 each round has variables of its own. Where that
+// can be noticed, the body works on a copy, which is read back before the post statement.
+func (l *lowerer) loop(s *ast.ForStmt) []ast.Stmt {
+	list, out := l.stmt(s.Init), &ast.ForStmt{For: l.pos}
+	if s.Cond != nil {
+		out.Cond = l.expr(s.Cond)
+	}
+	post := l.stmt(s.Post)
+	var start []ast.Stmt
+	if init, ok := s.Init.(*ast.AssignStmt); ok {
+		for _, target := range init.Lhs {
+			if v := l.declared(target); v != nil && l.escapes(v, s.Body, false) {
+				shared := l.local(v)
+				latest := l.temp(&list, l.unary(token.AND, shared))
+				delete(l.names, v)
+				start = append(start, define(l.local(v), shared), set(latest, l.unary(token.AND, l.local(v))))
+				post = slices.Insert(post, 0, set(shared, l.deref(latest)))
+			}
+		}
+	}
+	if len(post) > 0 {
+		out.Post = block(post...)
+	}
+	out.Body = l.loopBody(start, s.Body)
+	return append(list, out)
+}
+
+// escapes reports whether v may outlive a round of the loop, or, if changes is set, be changed in it.
+func (l *lowerer) escapes(v types.Object, body ast.Node, changes bool) (found bool) {
+	ast.PreorderStack(body, nil, func(node ast.Node, around []ast.Node) bool {
+		if id, ok := node.(*ast.Ident); !ok || l.info.Uses[id] != v {
+			return !found
+		}
+		switch parent := around[len(around)-1].(type) {
+		case *ast.ParenExpr:
+			found = true
+		case *ast.UnaryExpr:
+			found = found || parent.Op == token.AND
+		case *ast.SelectorExpr, *ast.SliceExpr, *ast.IndexExpr:
+			switch v.Type().Underlying().(type) {
+			case *types.Struct, *types.Array:
+				found = true
+			default:
+				_, method := parent.(*ast.SelectorExpr)
+				found = found || method
+			}
+		case *ast.AssignStmt:
+			found = found || changes && slices.Contains(parent.Lhs, node.(ast.Expr))
+		case *ast.IncDecStmt, *ast.RangeStmt:
+			found = found || changes
+		}
+		found = found || slices.ContainsFunc(around, func(n ast.Node) bool { _, closure := n.(*ast.FuncLit); return closure })
+		return true
+	})
+	return found
+}
+
+// rangeVariable returns the variable that the loop itself sets for target. It is target's own where
+// that is safe; otherwise a statement appended to start copies it in each round.
+func (l *lowerer) rangeVariable(start *[]ast.Stmt, target ast.Expr, t types.Type, body ast.Node) ast.Expr {
+	if v := l.declared(target); v != nil && !l.escapes(v, body, true) {
+		return l.local(v)
+	}
+	name := l.fresh("r")
+	if !blank(target) {
+		*start = append(*start, l.receive([]ast.Expr{target}, []operand{{name, t}})...)
+	}
+	return name
+}
+
+func (l *lowerer) rangeLoop(s *ast.RangeStmt) (list []ast.Stmt) {
+	over := l.operand(s.X)
+	var key, value types.Type = intType, nil
+	switch t := check.Deref(over.typ).Underlying().(type) {
+	case *types.Signature:
+		return l.rangeFunc(s, over.x, t.Params().At(0).Type())
+	case *types.Basic:
+		if t.Info()&types.IsString == 0 {
+			return l.rangeInt(s, over)
+		}
+		value = types.Typ[types.Rune]
+	case *types.Map:
+		key, value = t.Key(), t.Elem()
+	case *types.Chan:
+		key = t.Elem()
+	case interface{ Elem() types.Type }:
+		value = t.Elem()
+	}
+	var start []ast.Stmt
+	out := &ast.RangeStmt{For: l.pos, Tok: token.DEFINE, X: over.x, Key: l.rangeVariable(&start, s.Key, key, s.Body)}
+	if !blank(s.Value) {
+		out.Value = l.rangeVariable(&start, s.Value, value, s.Body)
+	}
+	out.Body = l.loopBody(start, s.Body)
+	return []ast.Stmt{out}
+}
+
+func (l *lowerer) rangeInt(s *ast.RangeStmt, over operand) (list []ast.Stmt) {
+	var start []ast.Stmt
+	limit, counter := l.temp(&list, over.x), l.rangeVariable(&start, s.Key, over.typ, s.Body)
+	return append(list, define(counter, l.constant(constant.MakeInt64(0), over.typ)), &ast.ForStmt{
+		For: l.pos, Cond: binary(counter, token.LSS, limit), Post: &ast.IncDecStmt{X: counter, Tok: token.INC}, Body: l.loopBody(start, s.Body),
+	})
+}
+
+// rangeFunc makes the body the yield function, wrapped in a loop that gives break and continue their meaning:
+//
+//	seq(func(k, v) bool { more := false; for ; !more; more = true { body }; return more })
+func (l *lowerer) rangeFunc(s *ast.RangeStmt, seq ast.Expr, yield types.Type) []ast.Stmt {
+	if leavesLoop(l.info, s) {
+		panic(refuse("return, defer or jump to an outer label in a loop over a function: set a variable and break"))
+	}
+	var start []ast.Stmt
+	params, sig := &ast.FieldList{}, yield.Underlying().(*types.Signature)
+	for i, target := range []ast.Expr{s.Key, s.Value}[:sig.Params().Len()] {
+		t := sig.Params().At(i).Type()
+		name := l.rangeVariable(&start, target, t, s.Body).(*ast.Ident)
+		params.List = append(params.List, &ast.Field{Names: []*ast.Ident{name}, Type: l.typeExpr(l.mirror(t))})
+	}
+	more, boolean := l.fresh("more"), types.Typ[types.Bool]
+	round := &ast.ForStmt{For: l.pos, Cond: l.unary(token.NOT, more), Post: set(more, l.constant(constant.MakeBool(true), boolean)), Body: l.loopBody(start, s.Body)}
+	return []ast.Stmt{do(call(seq, &ast.FuncLit{
+		Type: &ast.FuncType{Func: l.pos, Params: params, Results: l.fields(sig.Results())},
+		Body: block(define(more, l.zero(boolean)), round, &ast.ReturnStmt{Return: l.pos, Results: []ast.Expr{more}}),
+	}))}
+}
+
+func leavesLoop(info *types.Info, s *ast.RangeStmt) (leaves bool) {
+	ast.Inspect(s.Body, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.ReturnStmt, *ast.DeferStmt:
+			leaves = true
+		case *ast.BranchStmt:
+			leaves = leaves || node.Label != nil && !within(s.Body, info.Uses[node.Label].Pos())
+		}
+		return true
+	})
+	return leaves
+}

@@ -1,0 +1,131 @@
+// Package lower turns a type-checked cell into a program for gomacro, gophernotes' interpreter.
+//
+// gomacro predates much of today's Go, and it imitates methods and interfaces in ways that can
+// give wrong answers. So it is handed a small language: constants are folded, every conversion
+// is explicit, every local has a name of its own, methods are plain functions, and types come
+// ready-made from reflect. Package box does the work of interfaces.
+package lower
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"io"
+	"reflect"
+
+	"github.com/cosmos72/gomacro/fast"
+	"github.com/cosmos72/gomacro/xreflect"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/prefbook/prefbook/kernel/internal/cell"
+	"github.com/prefbook/prefbook/kernel/internal/check"
+	"github.com/prefbook/prefbook/kernel/internal/link"
+)
+
+// Runtime is what lowered code calls as it runs.
+type Runtime interface {
+	Poll(env *fast.Env)  // between statements and in every loop
+	Enter(env *fast.Env) // at the start of every function
+	Go(run func())       // for a go statement
+	Shield(run func())   // around a cell's function that compiled code may call on a goroutine of its own
+}
+
+// Machine holds the interpreter and the notebook's variables.
+type Machine struct {
+	Interp    *fast.Interp
+	Overrides map[string]any // replacements for compiled functions, by path and name
+	library   *link.Library
+	runtime   Runtime
+	slots     map[string][]*slot
+	mirrors   typeutil.Map // types.Type to reflect.Type
+	boxes     typeutil.Map // types.Type to *box.Type
+	typeNames map[reflect.Type]string
+}
+
+// Generated names start with a character that no cell can type in a name.
+const (
+	hiddenPackage = "·"
+	pollName      = "·poll"
+	enterName     = "·enter"
+)
+
+// New returns a machine with no variables.
+func New(library *link.Library, runtime Runtime) *Machine {
+	m := &Machine{Interp: fast.New(), library: library, runtime: runtime, slots: map[string][]*slot{}, typeNames: map[reflect.Type]string{}}
+	m.Interp.Comp.Stdout, m.Interp.Comp.Stderr = io.Discard, io.Discard
+	// Without an importer gomacro describes types by reflection. With one it needs a toolchain, and panics on today's.
+	m.Interp.Comp.Universe.Importer = &xreflect.Importer{}
+	m.declareStatement(pollName, runtime.Poll)
+	m.declareStatement(enterName, runtime.Enter)
+	return m
+}
+
+// declareStatement makes name() a statement that calls run with the interpreter's frame.
+func (m *Machine) declareStatement(name string, run func(*fast.Env)) {
+	length := m.Interp.Comp.Resolve("len")
+	m.Interp.DeclBuiltin(name, fast.Builtin{Compile: func(c *fast.Comp, _ fast.Symbol, call *ast.CallExpr) *fast.Call {
+		c.Append(func(env *fast.Env) (fast.Stmt, *fast.Env) {
+			run(env)
+			env.IP++
+			return env.Code[env.IP], env
+		}, call.Pos())
+		// A builtin must compile to a call. This one is constant, so gomacro drops it.
+		empty := &ast.BasicLit{Kind: token.STRING, Value: `""`}
+		return length.Value.(fast.Builtin).Compile(c, *length, &ast.CallExpr{Args: []ast.Expr{empty}})
+	}})
+}
+
+// Inspector returns a function that calls look with the innermost frame of the calling goroutine:
+// after a panic, the one that panicked. It then clears what gomacro remembers of the goroutine.
+func (m *Machine) Inspector(look func(*fast.Env)) func() {
+	const name = "·inspect"
+	m.declareStatement(name, func(env *fast.Env) {
+		look(env.Caller)
+		run := env.Run
+		env.Caller, run.ExecFlags, run.PanicFun, run.DeferOfFun, run.Panic = nil, 0, nil, nil, nil
+	})
+	return m.evaluate(procedure(&ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(name)}}))
+}
+
+func (m *Machine) evaluate(literal *ast.FuncLit) func() {
+	value, _ := m.Interp.RunExpr1(m.Interp.Comp.FuncLit(literal))
+	return value.Interface().(func())
+}
+
+// Events is how a running cell reports to its session.
+type Events struct {
+	Define func(name string, t types.Type) // a top-level variable has got its value
+	Result func(values ...any)             // the values of the last expression
+}
+
+// Compile returns a function that runs the cell.
+func (m *Machine) Compile(c *check.Cell, events Events) (run func(), err error) {
+	l := &lowerer{Machine: m, cell: c, info: c.Info, events: events, names: map[types.Object]string{}, unseen: unseenErrors(c)}
+	l.hidden = &fast.Import{EnvBinds: &fast.EnvBinds{}}
+	l.hidden.Types = map[string]xreflect.Type{}
+	comp := m.Interp.Comp
+	comp.NewBind(hiddenPackage, fast.ConstBind, comp.TypeOfPtrImport()).Value = l.hidden
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case refusal:
+			err = &cell.Error{Pos: l.pos, Msg: string(cause)}
+		default:
+			err = cell.Errorf(max(l.pos, comp.Pos), "this is valid Go, but the notebook's interpreter cannot run it: %v", cause)
+		}
+	}()
+	comp.Pos = token.NoPos
+	literal := procedure(l.program()...)
+	l.pos = token.NoPos
+	run = m.evaluate(literal)
+	m.refreshMethods()
+	return run, nil
+}
+
+// refusal is the panic with which lowering gives up on something that it cannot do right.
+type refusal string
+
+func refuse(format string, args ...any) refusal {
+	return refusal("the notebook cannot " + fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,285 @@
+package lower
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+
+	"github.com/cosmos72/gomacro/xreflect"
+
+	"github.com/prefbook/prefbook/kernel/internal/box"
+	"github.com/prefbook/prefbook/kernel/internal/check"
+)
+
+var (
+	anyType   = types.Universe.Lookup("any").Type()
+	errorType = types.Universe.Lookup("error").Type()
+	intType   = types.Typ[types.Int]
+
+	anyMirror  = reflect.TypeFor[any]()
+	boolMirror = reflect.TypeFor[bool]()
+
+	directions = map[types.ChanDir]reflect.ChanDir{types.SendRecv: reflect.BothDir, types.SendOnly: reflect.SendDir, types.RecvOnly: reflect.RecvDir}
+)
+
+// mirror returns the type that values of t have at run time. A cell's named type
+// is just its underlying type, and a cell's interface is any.
+func (m *Machine) mirror(t types.Type) reflect.Type {
+	t = types.Unalias(types.Default(t))
+	if iface, ok := t.(*types.Interface); ok {
+		return m.mirrorInterface(iface) // identical interfaces differ by who wrote them
+	}
+	known, ok := m.mirrors.At(t).(reflect.Type)
+	if !ok {
+		known = m.build(t)
+		m.mirrors.Set(t, known)
+	}
+	return known
+}
+
+func (m *Machine) build(t types.Type) reflect.Type {
+	switch t := t.(type) {
+	case *types.Basic:
+		return basicMirror(t)
+	case *types.Pointer:
+		return reflect.PointerTo(m.mirror(t.Elem()))
+	case *types.Slice:
+		return reflect.SliceOf(m.mirror(t.Elem()))
+	case *types.Array:
+		return reflect.ArrayOf(int(t.Len()), m.mirror(t.Elem()))
+	case *types.Map:
+		return reflect.MapOf(m.mirror(t.Key()), m.mirror(t.Elem()))
+	case *types.Chan:
+		return reflect.ChanOf(directions[t.Dir()], m.mirror(t.Elem()))
+	case *types.Signature:
+		return reflect.FuncOf(m.mirrorTuple(t.Params()), m.mirrorTuple(t.Results()), t.Variadic())
+	case *types.Struct:
+		return m.mirrorStruct(t)
+	case *types.Named:
+		return m.mirrorNamed(t)
+	}
+	panic(refuse("use the type %s", t))
+}
+
+func basicMirror(t *types.Basic) reflect.Type {
+	for _, basic := range xreflect.ReflectBasicTypes {
+		if basic != nil && basic.Name() == types.Typ[t.Kind()].Name() {
+			return basic
+		}
+	}
+	panic(refuse("use the type %s", t))
+}
+
+func (m *Machine) mirrorTuple(tuple *types.Tuple) (mirrors []reflect.Type) {
+	for v := range tuple.Variables() {
+		mirrors = append(mirrors, m.mirror(v.Type()))
+	}
+	return mirrors
+}
+
+func (m *Machine) mirrorNamed(t *types.Named) reflect.Type {
+	if !check.Declared(t) {
+		if compiled := m.library.Named(t); compiled != nil {
+			return compiled
+		}
+		panic(refuse("use the type %s", t))
+	}
+	if types.IsInterface(t) {
+		return anyMirror
+	}
+	if containsItself(t, t.Underlying(), map[types.Type]bool{}) {
+		panic(refuse("run the type %s, which contains itself: wrap it in a struct", t.Obj().Name()))
+	}
+	return m.mirror(t.Underlying())
+}
+
+// containsItself reports whether t leads back to named other than through a struct or an interface.
+func containsItself(named *types.Named, t types.Type, seen map[types.Type]bool) bool {
+	if t = types.Unalias(t); t == named || seen[t] {
+		return t == named
+	}
+	seen[t] = true
+	switch t := t.(type) {
+	case *types.Named:
+		return check.Declared(t) && containsItself(named, t.Underlying(), seen)
+	case *types.Map:
+		return containsItself(named, t.Key(), seen) || containsItself(named, t.Elem(), seen)
+	case interface{ Elem() types.Type }:
+		return containsItself(named, t.Elem(), seen)
+	case *types.Signature:
+		return containsItself(named, t.Params(), seen) || containsItself(named, t.Results(), seen)
+	case *types.Tuple:
+		for v := range t.Variables() {
+			if containsItself(named, v.Type(), seen) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mirrorInterface finds an unnamed interface among those of compiled code, if that is where it was written.
+func (m *Machine) mirrorInterface(t *types.Interface) reflect.Type {
+	if t.NumMethods() > 0 && !check.InNotebook(t.Method(0)) {
+		if compiled := m.library.Interface(m.signatures(t)); compiled != nil {
+			return compiled
+		}
+	}
+	return anyMirror
+}
+
+func (m *Machine) signatures(t *types.Interface) map[string]reflect.Type {
+	signatures := map[string]reflect.Type{}
+	for method := range t.Methods() {
+		signatures[method.Name()] = m.mirror(method.Type())
+	}
+	return signatures
+}
+
+func (m *Machine) mirrorStruct(t *types.Struct) reflect.Type {
+	if t.NumFields() > 0 && !check.InNotebook(t.Field(0)) {
+		// After "type T pkg.S", a T is laid out as a pkg.S.
+		scope := t.Field(0).Pkg().Scope()
+		for _, name := range scope.Names() {
+			if named, ok := scope.Lookup(name).Type().(*types.Named); ok && named.Underlying() == t {
+				return m.mirror(named)
+			}
+		}
+	}
+	fields := make([]reflect.StructField, t.NumFields())
+	for i := range fields {
+		field := t.Field(i)
+		fields[i] = reflect.StructField{Name: fieldName(t, i), Tag: reflect.StructTag(t.Tag(i))}
+		if loose(t, i) {
+			fields[i].Type = looseMirror(field.Type())
+		} else {
+			fields[i].Type = m.mirror(field.Type())
+		}
+		if mirror := fields[i].Type; field.Embedded() && mirror.Kind() == reflect.Struct && mirror.Name() == "" {
+			fields[i].Anonymous = true
+		} else if !field.Exported() {
+			fields[i].Tag = `json:"-" xml:"-" dataframe:"-"`
+		}
+	}
+	return reflect.StructOf(fields)
+}
+
+// fieldName returns a field's name at run time, where it has to be exported.
+func fieldName(t *types.Struct, i int) string {
+	switch name := t.Field(i).Name(); {
+	case t.Field(i).Exported():
+		return name
+	case name == "_":
+		return fmt.Sprintf("Ʉ%d", i)
+	default:
+		return "Ʉ" + name
+	}
+}
+
+// loose reports whether a field leads back to its own struct, as in a list or a tree.
+// reflect cannot make such a type, so the field is stored in an interface.
+func loose(t *types.Struct, i int) bool {
+	inner := t.Field(i).Type()
+	for array, ok := inner.Underlying().(*types.Array); ok; array, ok = inner.Underlying().(*types.Array) {
+		inner = array.Elem()
+	}
+	if _, byValue := inner.Underlying().(*types.Struct); byValue || !check.InNotebook(t.Field(i)) {
+		return false
+	}
+	found := false
+	check.Walk(inner, func(part types.Type) { found = found || types.Identical(part, t) })
+	return found
+}
+
+func looseMirror(t types.Type) reflect.Type {
+	if array, ok := t.Underlying().(*types.Array); ok {
+		return reflect.ArrayOf(int(array.Len()), looseMirror(array.Elem()))
+	}
+	return anyMirror
+}
+
+// copyLoose copies between the stored and the usable form of a loose field, in either direction.
+func copyLoose(to, from reflect.Value) {
+	switch {
+	case to.Kind() == reflect.Array:
+		for i := range to.Len() {
+			copyLoose(to.Index(i), from.Index(i))
+		}
+	case from.IsZero():
+	case from.Kind() == reflect.Interface:
+		to.Set(from.Elem())
+	default:
+		to.Set(from)
+	}
+}
+
+// describe returns the description with which values of t enter an interface,
+// or nil if t has no part that a cell declared.
+func (m *Machine) describe(t types.Type) *box.Type {
+	if known, ok := m.boxes.At(t).(*box.Type); ok {
+		return known
+	}
+	if types.IsInterface(t) || !hasOwnPart(t) {
+		return nil
+	}
+	described := &box.Type{Name: typeName(t)}
+	described.Methods.Store(&map[string]box.Method{})
+	m.boxes.Set(t, described)
+	switch u := t.Underlying().(type) {
+	case *types.Map:
+		described.Key, described.Elem = m.describe(u.Key()), m.describe(u.Elem())
+	case interface{ Elem() types.Type }:
+		described.Elem = m.describe(u.Elem())
+	case *types.Struct:
+		for i := range u.NumFields() {
+			described.Fields = append(described.Fields, box.Field{Name: u.Field(i).Name(), Type: m.describe(u.Field(i).Type()), Loose: loose(u, i)})
+		}
+	}
+	return described
+}
+
+func hasOwnPart(t types.Type) (found bool) {
+	check.Walk(t, func(part types.Type) {
+		fields, ok := part.(*types.Struct)
+		found = found || check.Declared(part) || ok && fields.NumFields() > 0 && check.InNotebook(fields.Field(0))
+	})
+	return found
+}
+
+func typeName(t types.Type) string { return types.TypeString(t, (*types.Package).Name) }
+
+// refreshMethods brings every description's methods up to date with the latest cell.
+func (m *Machine) refreshMethods() {
+	for _, t := range m.boxes.Keys() {
+		methods := map[string]box.Method{}
+		for selection := range types.NewMethodSet(t).Methods() {
+			fn := selection.Obj().(*types.Func)
+			if fn.Name() == "_" || !fn.Exported() && !check.InNotebook(fn) {
+				continue
+			}
+			method := box.Method{Type: m.mirror(fn.Type()), Path: ownPath(t, selection.Index())}
+			if ownMethod(fn) {
+				method.Func = m.funcSlot(fn).pointer
+			}
+			methods[fn.Name()] = method
+		}
+		m.boxes.At(t).(*box.Type).Methods.Store(&methods)
+	}
+}
+
+// ownMethod reports whether a cell wrote fn's body.
+func ownMethod(fn *types.Func) bool {
+	return check.InNotebook(fn) && !types.IsInterface(fn.Signature().Recv().Type())
+}
+
+// ownPath returns the embedded fields on the way to a selected member, up to the first compiled type.
+func ownPath(t types.Type, index []int) []int {
+	for n, i := range index[:len(index)-1] {
+		field := check.Deref(t).Underlying().(*types.Struct).Field(i)
+		if !check.InNotebook(field) {
+			return index[:n]
+		}
+		t = field.Type()
+	}
+	return index[:len(index)-1]
+}

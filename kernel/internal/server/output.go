@@ -1,0 +1,145 @@
+package server
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"log"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/prefbook/prefbook/kernel/internal/render"
+)
+
+// What one cell may show. Past these, the rest is counted and left out.
+const (
+	headBytes    = 200_000 // of printed text, from its start
+	tailBytes    = 5_000   // and from its end
+	displayCount = 500
+	displayBytes = 50 << 20
+
+	batchDelay = 50 * time.Millisecond // printed text is gathered for this long into one message
+)
+
+// output sends what cells print and display to the latest cell, in order.
+type output struct {
+	pipes []*pipe
+
+	mu      sync.Mutex
+	publish func(msgType string, content any)
+	stream  string // of the pending text
+	pending []byte
+	budget
+}
+
+type budget struct {
+	printed, displays, displayed, hidden int
+	tail                                 []byte
+}
+
+func captureOutput() (*output, error) {
+	o := &output{publish: func(string, any) {}}
+	for name, file := range map[string]**os.File{"stdout": &os.Stdout, "stderr": &os.Stderr} {
+		p, err := newPipe(func(text []byte) { o.print(name, text) })
+		if err != nil {
+			return nil, err
+		}
+		*file, o.pipes = p.writer, append(o.pipes, p)
+	}
+	log.SetOutput(os.Stderr)
+	return o, nil
+}
+
+func (o *output) print(stream string, text []byte) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	room := max(0, min(headBytes-o.printed, len(text)))
+	o.printed += len(text)
+	o.tail = append(o.tail, text[room:]...)
+	o.tail = o.tail[max(0, len(o.tail)-tailBytes):]
+	if room == 0 {
+		return
+	}
+	if stream != o.stream {
+		o.flush()
+	}
+	if len(o.pending) == 0 {
+		time.AfterFunc(batchDelay, func() { o.locked(o.flush) })
+	}
+	o.stream, o.pending = stream, append(o.pending, text[:room]...)
+}
+
+func (o *output) flush() {
+	if len(o.pending) > 0 {
+		o.publish("stream", object{"name": o.stream, "text": string(o.pending)})
+		o.pending = o.pending[:0]
+	}
+}
+
+func (o *output) locked(do func()) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	do()
+}
+
+// inOrder calls do once all that has been printed is published.
+func (o *output) inOrder(do func()) {
+	for _, p := range o.pipes {
+		p.sync()
+	}
+	o.locked(func() { o.flush(); do() })
+}
+
+func (o *output) begin(publish func(msgType string, content any)) {
+	o.inOrder(func() { o.publish, o.budget = publish, budget{} })
+}
+
+// end says what was left out, and shows how the printed text ended.
+func (o *output) end() {
+	o.inOrder(func() {
+		tail := o.tail
+		if o.printed > headBytes+len(tail) {
+			if _, lines, found := bytes.Cut(tail, []byte("\n")); found && len(lines) > 0 {
+				tail = lines
+			}
+			o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("\n… %d bytes of output left out …\n", o.printed-headBytes-len(tail))})
+		}
+		if len(tail) > 0 {
+			o.publish("stream", object{"name": o.stream, "text": string(tail)})
+		}
+		if o.hidden > 0 {
+			o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("… %d displays left out: a cell shows at most %d, or %d MB\n", o.hidden, displayCount, displayBytes>>20)})
+		}
+	})
+}
+
+// display is the cells' Display.
+func (o *output) display(values ...any) error { return o.show(values, nil) }
+
+func (o *output) result(count int, values []any) error { return o.show(values, &count) }
+
+// show publishes values; the last of them as the cell's result, if there is a count.
+func (o *output) show(values []any, count *int) error {
+	outputs, err := render.Values(values...)
+	for i, data := range outputs {
+		encoded, err := json.Marshal(data.Data)
+		if err != nil {
+			return fmt.Errorf("cannot display this value: %w", err)
+		}
+		msgType, content := "display_data", object{"data": json.RawMessage(encoded), "metadata": data.Metadata, "transient": data.Transient}
+		if count != nil && i == len(outputs)-1 {
+			msgType, content["execution_count"] = "execute_result", *count
+			delete(content, "transient")
+		}
+		o.inOrder(func() {
+			if o.displays++; o.displays > displayCount && count == nil || o.displayed+len(encoded) > displayBytes {
+				o.hidden++
+				return
+			}
+			o.displayed += len(encoded)
+			o.publish(msgType, content)
+		})
+	}
+	return err
+}
