@@ -1,0 +1,187 @@
+package plots
+
+import (
+	"errors"
+	"image"
+	"image/color"
+	"math"
+	"strconv"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+
+	"github.com/prefbook/prefbook/recsys/internal/show"
+)
+
+const shades = 64
+
+// The ends and middles of the two colour scales: for amounts, and for values on both sides of zero.
+var (
+	sequential = [3]color.NRGBA{{0xee, 0xf3, 0xf8, 0xff}, {0x5a, 0xa2, 0xd0, 0xff}, {0x0b, 0x45, 0x8a, 0xff}}
+	diverging  = [3]color.NRGBA{{0xc2, 0x50, 0x00, 0xff}, {0xf3, 0xf3, 0xf3, 0xff}, {0x14, 0x60, 0xa8, 0xff}}
+)
+
+// HeatMap colours the cells of a frame's numeric columns. Rows are named by its "title" column, or else
+// its first text column. Missing cells stay empty.
+func HeatMap(df dataframe.DataFrame) Figure {
+	r := read(df)
+	names := r.numericNames()
+	cells, rows := r.matrix(names), r.labels()
+	if r.err != nil {
+		return failed("HeatMap", r.err)
+	}
+	return heatFigure("HeatMap", cells, rows, names)
+}
+
+// Matrix colours the cells of a matrix. Where there are more cells than pixels, each pixel shows their mean.
+func Matrix(m mat.Matrix) Figure {
+	if m == nil {
+		return failed("Matrix", errors.New("the matrix is nil"))
+	}
+	return heatFigure("Matrix", m, nil, nil)
+}
+
+// heat is a matrix with no more cells than can be seen, and its colour scale.
+type heat struct {
+	cells         *mat.Dense
+	height, width int // of the whole matrix
+	columns       []string
+	low, high     float64
+}
+
+func heatFigure(name string, m mat.Matrix, rows, columns []string) Figure {
+	h := &heat{columns: columns, low: math.Inf(1), high: math.Inf(-1)}
+	if h.height, h.width = m.Dims(); h.height == 0 || h.width == 0 {
+		return failed(name, errNothing)
+	}
+	h.cells = shrink(m, min(h.height, 300), min(h.width, 500))
+	for _, x := range h.cells.RawMatrix().Data {
+		if finite(x) {
+			h.low, h.high = min(h.low, x), max(h.high, x)
+		}
+	}
+	if h.low > h.high {
+		return failed(name, errNothing)
+	}
+	if h.low < 0 && h.high > 0 {
+		h.high = max(h.high, -h.low)
+		h.low = -h.high
+	}
+	f := single(panel{heat: h, rows: rows})
+	if rows != nil {
+		f.height = rowsHeight(min(len(rows), 30)) + 0.4*vg.Inch
+	}
+	return f
+}
+
+// shrink averages the finite cells of m in blocks.
+func shrink(m mat.Matrix, height, width int) *mat.Dense {
+	rows, columns := m.Dims()
+	totals, counts := make([]float64, height*width), make([]float64, height*width)
+	for r := range rows {
+		for c := range columns {
+			if x, block := m.At(r, c), r*height/rows*width+c*width/columns; finite(x) {
+				totals[block] += x
+				counts[block]++
+			}
+		}
+	}
+	for block := range totals {
+		totals[block] /= counts[block]
+	}
+	return mat.NewDense(height, width, totals)
+}
+
+func (h *heat) color(x float64) color.NRGBA {
+	if !finite(x) {
+		return color.NRGBA{}
+	}
+	scale, position := sequential, 1.0
+	if h.low < 0 && h.high > 0 {
+		scale = diverging
+	}
+	if h.low < h.high {
+		position = 2 * math.Round(shades*(x/2-h.low/2)/(h.high/2-h.low/2)) / shades
+	}
+	half := min(int(position), 1)
+	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (position-float64(half))*(float64(b)-float64(a))) }
+	from, to := scale[half], scale[half+1]
+	return color.NRGBA{mix(from.R, to.R), mix(from.G, to.G), mix(from.B, to.B), 0xff}
+}
+
+// paint fills a rectangle with cells. It enlarges them first, since viewers blur what they enlarge.
+func (h *heat) paint(c draw.Canvas, cells mat.Matrix) {
+	rows, columns := cells.Dims()
+	tall, wide := max(int(c.Size().Y*pixelsPerPoint)/rows, 1), max(int(c.Size().X*pixelsPerPoint)/columns, 1)
+	picture := image.NewNRGBA(image.Rect(0, 0, columns*wide, rows*tall))
+	for y := range rows * tall {
+		for x := range columns * wide {
+			picture.SetNRGBA(x, y, h.color(cells.At(y/tall, x/wide)))
+		}
+	}
+	c.DrawImage(c.Rectangle, picture)
+}
+
+// drawKey draws the colour scale at the right of c, and returns the rest of c.
+func (h *heat) drawKey(c draw.Canvas) draw.Canvas {
+	const barWidth = 8
+	style, labels := textStyle(tickSize), show.Numbers([]float64{h.high, h.low})
+	width := barWidth + 3 + max(style.Width(labels[0]), style.Width(labels[1]))
+	key := draw.Crop(c, c.Size().X-width, barWidth-width, max(c.Size().Y-1.2*vg.Inch, 0), -tickSize/2)
+	ramp := make([]float64, shades+1)
+	for k := range ramp {
+		ramp[k] = h.high*(1-float64(k)/shades) + h.low*float64(k)/shades
+	}
+	h.paint(key, mat.NewVecDense(len(ramp), ramp))
+	style.YAlign = draw.YCenter
+	c.FillText(style, vg.Point{X: key.Max.X + 3, Y: key.Max.Y}, labels[0])
+	c.FillText(style, vg.Point{X: key.Max.X + 3, Y: key.Min.Y}, labels[1])
+	return draw.Crop(c, 0, -width-2*margin, 0, 0)
+}
+
+func (h *heat) addTo(p *plot.Plot, c draw.Canvas) {
+	p.Add(h)
+	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0.5, float64(h.width)+0.5, 0.5-float64(h.height), 0.5
+	p.X.Width, p.Y.Width, p.X.Padding, p.Y.Padding = 0, 0, 0, 0
+	p.X.Tick.Marker = plot.TickerFunc(wholeTicks)
+	var rows, columns plot.ConstantTicks
+	for _, t := range wholeTicks(0.5, float64(h.height)) {
+		rows = append(rows, plot.Tick{Value: 1 - t.Value, Label: t.Label})
+	}
+	p.Y.Tick.Marker = rows
+	if h.columns == nil {
+		return
+	}
+	room := c.Size().X * 0.6 / vg.Length(h.width)
+	for k := 0; k < h.width; k += 1 + int(tickSize/room) {
+		label := fit(h.columns[k], p.X.Tick.Label, c.Size().Y/3)
+		columns = append(columns, plot.Tick{Value: float64(k + 1), Label: label})
+		if p.X.Tick.Label.Width(label) > room {
+			p.X.Tick.Label.Rotation, p.X.Tick.Label.XAlign, p.X.Tick.Label.YAlign = math.Pi/4, draw.XRight, draw.YCenter
+		}
+	}
+	p.X.Tick.Marker = columns
+}
+
+// Plot implements plot.Plotter. Cells with room for it show their value.
+func (h *heat) Plot(c draw.Canvas, p *plot.Plot) {
+	h.paint(c, h.cells)
+	if c.Size().X < vg.Length(h.width)*3.3*tickSize || c.Size().Y < vg.Length(h.height)*1.2*tickSize {
+		return
+	}
+	toX, toY := p.Transforms(&c)
+	style := textStyle(tickSize - 1)
+	style.XAlign, style.YAlign = draw.XCenter, draw.YCenter
+	decimals := int(min(max(2-math.Floor(math.Log10(max(h.high, -h.low))), 0), 3))
+	for k, x := range h.cells.RawMatrix().Data {
+		if style.Color = color.Black; color.GrayModel.Convert(h.color(x)).(color.Gray).Y < 130 {
+			style.Color = color.White
+		}
+		if label := strconv.FormatFloat(x, 'f', decimals, 64); finite(x) && len(label) <= 6 {
+			c.FillText(style, vg.Point{X: toX(float64(k%h.width + 1)), Y: toY(float64(-(k / h.width)))}, label)
+		}
+	}
+}

@@ -1,0 +1,201 @@
+package plots
+
+import (
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/prefbook/prefbook/recsys"
+)
+
+func column(name string, n int, value func(k int) float64) series.Series {
+	values := make([]float64, n)
+	for k := range values {
+		values[k] = value(k)
+	}
+	return series.New(values, series.Float, name)
+}
+
+func texts(name string, n int, value func(k int) string) series.Series {
+	values := make([]string, n)
+	for k := range values {
+		values[k] = value(k)
+	}
+	return series.New(values, series.String, name)
+}
+
+type frameModel struct{ df dataframe.DataFrame }
+
+func (m frameModel) History() dataframe.DataFrame     { return m.df }
+func (m frameModel) Memberships() dataframe.DataFrame { return m.df }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var awkwardTitles = []string{"Misérables, Les (1995)", "<script>x</script>", "Dr. Strangelove or: How I Learned to Stop Worrying and Love the Bomb", "γ & τ\x00\xff", ""}
+
+// gallery has one of every figure, on synthetic data.
+func gallery(t *testing.T) map[string]Figure {
+	random := rand.New(rand.NewPCG(1, 2))
+	noise := func(int) float64 { return random.NormFloat64() }
+	var users, items []string
+	var values []float64
+	for k := range 300 * 200 {
+		if i := k % 200; random.Float64() < 8/float64(i+10) {
+			users, items = append(users, strconv.Itoa(k/200)), append(items, strconv.Itoa(i))
+			values = append(values, min(max(math.Round(3+float64(i%3)/2+noise(0)), 1), 5))
+		}
+	}
+	ratings := must(recsys.NewRatings(users, items, values))
+	split := must(recsys.Holdout{}.Split(ratings))
+	compare := recsys.Compare{Models: []recsys.Fitter{recsys.ItemMean{}, recsys.Popularity{}}, Metrics: []recsys.Metric{recsys.NDCG{}, recsys.KendallTau{}, recsys.Coverage{}}}
+	search := recsys.Search{Model: recsys.ItemMean{}, Grid: recsys.Grid{"Shrinkage": {1, 3, 10, 30, 100}}}
+	history := func(rate float64) Iterated {
+		return frameModel{dataframe.New(column("step", 60, func(k int) float64 { return float64(k + 1) }),
+			column("objective", 60, func(k int) float64 { return -2e6 - 4e5*math.Exp(-rate*float64(k)) }))}
+	}
+	top := dataframe.New(column("class", 20, func(k int) float64 { return float64(k/5 + 1) }), texts("item", 20, strconv.Itoa),
+		texts("title", 20, func(k int) string { return awkwardTitles[k%5] }), column("score", 20, func(k int) float64 { return 3 - float64(k%5)/2 }), column("noise", 20, noise))
+	shares := []series.Series{texts("user", 3000, strconv.Itoa)}
+	for z := range 6 {
+		shares = append(shares, column(fmt.Sprint("class ", z+1), 3000, func(int) float64 { return math.Pow(random.Float64(), 6) }))
+	}
+	many := dataframe.New(column("x", 100000, noise), column("y", 100000, noise), texts("group", 100000, func(k int) string { return strconv.Itoa(k / 80000) }))
+	wide := mat.NewDense(700, 900, nil)
+	wide.Apply(func(r, c int, _ float64) float64 { return float64(r)/200 + math.Sin(float64(c)/50) + noise(0) }, wide)
+	return map[string]Figure{
+		"ratings":     Beside(RatingHistogram(ratings).Title("Ratings"), LongTail(ratings).Title("The long tail")),
+		"convergence": Convergence(history(0.1), history(0.3)).Legend("slow", "fast").Title("Convergence"),
+		"comparison":  Comparison(must(compare.Run(t.Context(), split))),
+		"search":      Search(must(search.Run(t.Context(), split.Train))),
+		"candidates":  Search(must(recsys.Search{Candidates: compare.Models}.Run(t.Context(), split.Train))),
+		"profiles":    ClassProfiles(top),
+		"memberships": Memberships(frameModel{dataframe.New(shares...)}),
+		"bar":         Bar(top.Subset([]int{0, 1, 2, 3, 4}), "item", "score", "noise"),
+		"heat":        HeatMap(top.Subset([]int{0, 1, 2, 3, 4})),
+		"matrix":      Matrix(wide),
+		"lines":       LineBy(top, "score", "noise", "class"),
+		"long line":   Line(many, "x", "y"),
+		"scatter":     ScatterBy(top, "score", "noise", "class"),
+		"cloud":       ScatterBy(many, "x", "y", "group"),
+		"log":         LineXY([]float64{-1, 0, 1, 10, 1e5}, []float64{1, 1, 1, math.NaN(), 1}).LogX().LogY(),
+		"custom":      Custom(func(p *plot.Plot) { p.Add(must(plotter.NewHist(plotter.Values(values), 5))) }),
+	}
+}
+
+// svgTexts parses an SVG document and lists its text.
+func svgTexts(t *testing.T, svg string) (found []string) {
+	t.Helper()
+	for decoder := xml.NewDecoder(strings.NewReader(svg)); ; {
+		token, err := decoder.Token()
+		if errors.Is(err, io.EOF) {
+			return found
+		} else if err != nil {
+			t.Fatal(err)
+		}
+		if text, ok := token.(xml.CharData); ok {
+			found = append(found, strings.TrimSpace(string(text)))
+		}
+	}
+}
+
+// Set PREFBOOK_GALLERY to a folder to keep the figures, and look at them.
+func TestEveryFigureIsSmallAndValid(t *testing.T) {
+	want := map[string][]string{
+		"ratings": {"5", "The long tail"}, "convergence": {"-2,100,000", "fast"}, "comparison": {"Kendall's τ", "Popularity"},
+		"search": {"Shrinkage", "30"}, "profiles": {"class 4", "<script>x</script>", "19"}, "heat": {"2.50", "Misérables, Les (1995)"},
+	}
+	for name, figure := range gallery(t) {
+		svg := figure.SVG()
+		if figure.Err != nil || len(svg) > 400<<10 || strings.Contains(svg, "NaN,") {
+			t.Errorf("%s: %d bytes, error %v", name, len(svg), figure.Err)
+		}
+		found := svgTexts(t, svg)
+		for _, text := range want[name] {
+			if !slices.Contains(found, text) {
+				t.Errorf("%s does not show %q", name, text)
+			}
+		}
+		if dir := os.Getenv("PREFBOOK_GALLERY"); dir != "" {
+			if err := errors.Join(figure.Save(filepath.Join(dir, name+".svg")), figure.Save(filepath.Join(dir, name+".pdf")), figure.Save(filepath.Join(dir, name+".png"))); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+func TestSave(t *testing.T) {
+	figure, dir := Matrix(mat.NewDense(2, 2, []float64{1, 2, math.NaN(), 4})).Title("γ"), t.TempDir()
+	for name, start := range map[string]string{"a.svg": "<?xml", "a.PNG": "\x89PNG", "a.pdf": "%PDF"} {
+		if err := figure.Save(filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+		if content := must(os.ReadFile(filepath.Join(dir, name))); !strings.HasPrefix(string(content), start) {
+			t.Errorf("%s starts with %q", name, content[:8])
+		}
+	}
+	if err := figure.Save(filepath.Join(dir, "a.gif")); err == nil {
+		t.Error("saved a GIF")
+	}
+}
+
+func TestMistakesGetMessages(t *testing.T) {
+	df := dataframe.New(column("x", 200, func(k int) float64 { return float64(k) }), texts("name", 200, func(k int) string { return fmt.Sprint("n", k) }))
+	for want, figure := range map[string]Figure{
+		`no column "y"; the frame has ["x" "name"]`: Line(df, "x", "y").Title("a").LogX(),
+		`"name" holds no numbers`:                   Scatter(df, "x", "name"),
+		"200 groups":                                LineBy(df, "x", "x", "name"),
+		"200 rows":                                  Bar(df, "name", "x"),
+		"earlier":                                   Beside(HeatMap(dataframe.DataFrame{Err: errors.New("earlier")})),
+		"in inches":                                 Line(df, "x", "x").Size(800, 600),
+		"nothing to plot":                           LongTail(nil),
+	} {
+		if err := figure.Save(filepath.Join(t.TempDir(), "a.svg")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if !strings.Contains(strings.Join(svgTexts(t, figure.SVG()), ""), want) {
+			t.Errorf("the figure does not show %q", want)
+		}
+	}
+}
+
+func TestThinKeepsSpikes(t *testing.T) {
+	line := make([]vg.Point, 100000)
+	for k := range line {
+		line[k].X = vg.Length(k) / 1000
+	}
+	line[12345].Y, line[12346].Y = 9, -9
+	if kept := thin(line); len(kept) > 400 || !slices.Contains(kept, line[12345]) || !slices.Contains(kept, line[12346]) {
+		t.Errorf("kept %d points, perhaps without the spikes", len(kept))
+	}
+}
+
+func TestExtremeValuesStillDraw(t *testing.T) {
+	for _, ys := range [][]float64{{0, 0}, {1, 1 + 1e-15}, {1e-300, 1e300}, {math.Inf(1), math.NaN()}, {-5, -5}} {
+		for _, figure := range []Figure{LineXY([]float64{1, 2}, ys), LineXY(ys, ys).LogX().LogY().Size(1, 1), Matrix(mat.NewVecDense(2, ys)).Size(1, 1)} {
+			if svg := figure.SVG(); strings.Contains(svg, "NaN,") || len(svgTexts(t, svg)) == 0 {
+				t.Errorf("%v gives\n%s", ys, svg)
+			}
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package plots
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/prefbook/prefbook/recsys"
+)
+
+// Iterated is a model that was fitted step by step, as most in recsys are.
+type Iterated interface {
+	History() dataframe.DataFrame // "step", "objective"
+}
+
+// Convergence shows each model's objective at each step of its fit. Name several with Legend.
+func Convergence(models ...Iterated) Figure {
+	p := panel{xLabel: "step", yLabel: "objective"}
+	for k, m := range models {
+		r := read(m.History())
+		if errors.Is(r.err, errNothing) {
+			return failed("Convergence", fmt.Errorf("model %d took no steps", k+1))
+		}
+		p.traces = append(p.traces, line("", r.points("step", "objective", false)))
+		if r.err != nil {
+			return failed("Convergence", r.err)
+		}
+		if len(models) > 1 {
+			p.traces[k].name = fmt.Sprintf("model %d", k+1)
+		}
+	}
+	if len(models) == 0 {
+		return failed("Convergence", errNothing)
+	}
+	return single(p)
+}
+
+// Comparison shows each model's mean and 95% interval, in a panel for each metric. Intervals that
+// overlap may still differ: the comparison's paired tests decide that.
+func Comparison(c *recsys.Comparison) Figure {
+	if c == nil {
+		return failed("Comparison", errNothing)
+	}
+	r := read(c.Intervals())
+	models, points := r.texts("model"), r.points("mean", "mean", true)
+	if r.err != nil {
+		return failed("Comparison", r.err)
+	}
+	var f Figure
+	for _, metric := range groupBy(r.texts("metric")) {
+		p := intervals(metric.key, pick(models, metric.rows), pick(points, metric.rows))
+		f.panels = append(f.panels, p)
+	}
+	return f.arrange(2, 4.5*vg.Inch, rowsHeight(len(c.Models())))
+}
+
+func intervals(metric string, names []string, points []point) panel {
+	for row := range points {
+		points[row].y = float64(-row)
+	}
+	return panel{xLabel: metric, rows: names, traces: []trace{{kind: intervalTrace, points: points}}}
+}
+
+// arrange lays the panels out in rows, each panel of the given size.
+func (f Figure) arrange(columns int, width, height vg.Length) Figure {
+	f.columns = min(columns, len(f.panels))
+	f.width = max(vg.Length(f.columns)*width, defaultWidth)
+	f.height = vg.Length((len(f.panels)+f.columns-1)/f.columns) * height
+	return f
+}
+
+// Search shows a search's metric against the setting that took the most values, with 95% bands, and a
+// line for each combination of the other settings.
+func Search(result *recsys.SearchResult) Figure {
+	if result == nil {
+		return failed("Search", errNothing)
+	}
+	r := read(result.DataFrame())
+	names := r.df.Names()
+	settings, metric := names[:len(names)-3], names[len(names)-3]
+	if r.has("model") {
+		f := r.figure("Search", intervals(metric, r.texts("model"), r.points(metric, metric, true)))
+		f.height = rowsHeight(r.df.Nrow())
+		return f
+	}
+	x := slices.MaxFunc(settings, func(a, b string) int { return len(groupBy(r.texts(a))) - len(groupBy(r.texts(b))) })
+	keys := make([]string, r.df.Nrow())
+	for _, name := range slices.DeleteFunc(settings, func(name string) bool { return name == x }) {
+		for row, value := range r.texts(name) {
+			if keys[row] != "" {
+				keys[row] += ", "
+			}
+			keys[row] += name + " " + value
+		}
+	}
+	values := r.numbers(x)
+	logarithmic := slices.Min(values) > 0 && slices.Max(values) >= 8*slices.Min(values)
+	return r.figure("Search", panel{xLabel: x, yLabel: metric, logX: logarithmic, traces: grouped(r.points(x, metric, true), keys, line)})
+}
