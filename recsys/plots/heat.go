@@ -69,6 +69,8 @@ func heatFigure(name string, m mat.Matrix, rows, columns []string) Figure {
 	if h.low < 0 && h.high > 0 {
 		h.high = max(h.high, -h.low)
 		h.low = -h.high
+	} else if 0 < h.low && h.low < h.high/10 {
+		h.low = 0
 	}
 	f := single(panel{heat: h, rows: rows})
 	if rows != nil {

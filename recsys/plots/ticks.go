@@ -31,14 +31,22 @@ func roundTicks(low, high float64) (ticks []plot.Tick) {
 	for k := range most {
 		if x := (math.Ceil(low/step) + float64(k)) * step; x <= high+step*1e-9 {
 			ticks = append(ticks, tickAt(x))
+			if 1e-6 < step && step < 1 && math.Abs(x) < 1e4 {
+				ticks[len(ticks)-1].Label = strconv.FormatFloat(x, 'f', int(math.Ceil(-math.Log10(step)-1e-9)), 64)
+			}
 		}
 	}
 	return ticks
 }
 
 // wholeTicks is roundTicks for things that are counted.
-func wholeTicks(low, high float64) []plot.Tick {
-	return slices.DeleteFunc(roundTicks(low, high), func(t plot.Tick) bool { return math.Abs(t.Value-math.Round(t.Value)) > 1e-9 })
+func wholeTicks(low, high float64) (ticks []plot.Tick) {
+	for _, t := range roundTicks(low, high) {
+		if whole := math.Round(t.Value); math.Abs(t.Value-whole) < 1e-9 {
+			ticks = append(ticks, tickAt(whole))
+		}
+	}
+	return ticks
 }
 
 // logTicks marks powers of ten, with 2 and 5 times each where there is room.

@@ -74,6 +74,9 @@ func (p panel) addTraces(plt *plot.Plot) {
 	if whole && p.rows == nil {
 		plt.X.Tick.Marker = plot.TickerFunc(wholeTicks)
 	}
+	if room := (plt.Y.Max - plt.Y.Min) / 25; !p.logY && finite(room) {
+		plt.Y.Max += room
+	}
 	setScale(&plt.X, p.logX)
 	setScale(&plt.Y, p.logY)
 	if p.rows == nil && 0 < len(xs) && len(xs) < mostGlyphs && p.traces[0].kind != scatterTrace {
