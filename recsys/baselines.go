@@ -8,6 +8,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/store"
 )
 
 // ItemMean predicts each item's mean rating, the same for everyone. It is the baseline that a
@@ -64,6 +65,11 @@ func (m *ItemMeanModel) Explain(user, item string) dataframe.DataFrame {
 	})
 }
 
+func (m *ItemMeanModel) persist(a *store.Archive) engine {
+	m.requireRatings(a)
+	return m.scores.persist(a, m.items.Len())
+}
+
 // Popularity scores each item by how many users rated it. It is the baseline that a ranker of the
 // whole catalogue must beat.
 type Popularity struct{}
@@ -105,6 +111,8 @@ func (m *PopularityModel) Explain(user, item string) dataframe.DataFrame {
 	return m.explain(user, item, func(_, i int) []reason { return []reason{{"users who rated this item", item, m.scores.of[i]}} })
 }
 
+func (m *PopularityModel) persist(a *store.Archive) engine { return m.scores.persist(a, m.items.Len()) }
+
 // itemScores is an engine that ignores the user.
 type itemScores struct {
 	of      []float64
@@ -117,4 +125,10 @@ func (s itemScores) Score(_ int, items []int32, out []float64) {
 			out[k] = s.of[i]
 		}
 	}
+}
+
+func (s *itemScores) persist(a *store.Archive, items int) engine {
+	a.Float64s("scores", &s.of, items)
+	a.Float64("unknown", &s.unknown)
+	return *s
 }

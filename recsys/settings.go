@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 )
 
 // checkFit is the first line of a Fit on ratings.
@@ -33,4 +35,9 @@ func checkSettings(fitter any) error {
 		}
 	}
 	return nil
+}
+
+// checkMemory refuses a fit that would allocate more bytes than are left. Every Fit calls it before it starts.
+func checkMemory(fitter any, bytes float64) error {
+	return memory.Check(reflect.TypeOf(fitter).Name(), bytes)
 }

@@ -1,0 +1,10 @@
+package recsys
+
+// kinds lists every model that can be saved: the model, its fitter, and its name in the file, which
+// must never change. The model needs a persist method, and a file in testdata/saved.
+func kinds() []kind {
+	return []kind{
+		kindOf[ItemMeanModel, ItemMean]("ItemMean"),
+		kindOf[PopularityModel, Popularity]("Popularity"),
+	}
+}
