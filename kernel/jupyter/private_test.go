@@ -1,0 +1,55 @@
+package jupyter
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestPipAndCondaPinTheSameVersions(t *testing.T) {
+	conda := strings.Fields(strings.ReplaceAll(condaPins, "nbconvert-core", "nbconvert"))
+	if pip := strings.Fields(pipPins); !slices.Equal(conda[1:], pip) { // conda.txt starts with Python itself
+		t.Errorf("conda.txt pins %q, but pip.txt %q", conda[1:], pip)
+	}
+}
+
+// A stand-in for python3 logs how it is called, makes a "venv", and fails at pip while told to.
+const fakePython = `#!/bin/sh
+echo "$1 $2" >>"$LOG"
+case $2 in
+venv) /bin/mkdir -p "$3/bin" && /bin/cp "$0" "$3/bin/python3" ;;
+pip) [ -z "$PIP_ERROR" ] || { echo "$PIP_ERROR"; exit 1; } ;;
+esac
+`
+
+func TestPrivateEnvironmentIsInstalledOnceAndWhole(t *testing.T) {
+	home, bin := t.TempDir(), t.TempDir()
+	log := filepath.Join(home, "log")
+	for name, value := range map[string]string{"HOME": home, "XDG_CACHE_HOME": home, "PATH": bin, "LOG": log} {
+		t.Setenv(name, value)
+	}
+	if _, err := Find(t.Context(), t.Output()); err == nil || !strings.Contains(err.Error(), "none of micromamba") {
+		t.Errorf("with no tools: %v", err)
+	}
+
+	if err := os.WriteFile(filepath.Join(bin, "python3"), []byte(fakePython), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PIP_ERROR", "no network")
+	if _, err := Find(t.Context(), t.Output()); err == nil || !strings.Contains(err.Error(), "no network") {
+		t.Errorf("with a failing pip: %v", err)
+	}
+
+	t.Setenv("PIP_ERROR", "")
+	for range 2 {
+		if _, err := Find(t.Context(), t.Output()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	calls, _ := os.ReadFile(log)
+	if n := strings.Count(string(calls), "-m pip"); n != 2 {
+		t.Errorf("pip ran %d times, want once to fail and once to succeed", n)
+	}
+}
