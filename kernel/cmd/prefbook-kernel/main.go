@@ -84,7 +84,14 @@ func connect(connectionFile string) (SocketGroup, error) {
 	if err := json.Unmarshal(data, &info); err != nil {
 		return SocketGroup{}, fmt.Errorf("%s: %w", connectionFile, err)
 	}
-	return prepareSockets(info)
+	sockets, err := prepareSockets(info)
+	if err == nil && info.Transport == "ipc" {
+		// gophernotes names its socket files PATH:PORT, and Jupyter looks for PATH-PORT.
+		for _, port := range []int{info.ShellPort, info.ControlPort, info.StdinPort, info.IOPubPort, info.HBPort} {
+			err = errors.Join(err, os.Rename(fmt.Sprintf("%s:%d", info.IP, port), fmt.Sprintf("%s-%d", info.IP, port)))
+		}
+	}
+	return sockets, err
 }
 
 func bindDisplay(p *link.Package) {

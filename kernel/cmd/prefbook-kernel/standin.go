@@ -31,8 +31,11 @@ var (
 )
 
 type (
-	ConnectionInfo struct{}
-	OutErr         struct{ Out, Err io.Writer }
+	ConnectionInfo struct {
+		Transport, IP                                        string
+		ShellPort, ControlPort, StdinPort, IOPubPort, HBPort int
+	}
+	OutErr struct{ Out, Err io.Writer }
 
 	Socket struct {
 		Socket        zmq4.Socket
