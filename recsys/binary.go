@@ -20,6 +20,7 @@ import (
 type Binary struct {
 	rows, columns *ids.Index
 	ones, missing sparse.Pattern // rows × columns, each row ascending; no cell is in both
+	label         string
 }
 
 var errNoCells = errors.New("the table has no cells")
@@ -29,7 +30,7 @@ func (r *Ratings) Binary() *Binary {
 	if r.Len() == 0 {
 		return nil
 	}
-	return &Binary{r.users, r.items, r.byUser.Pattern, emptyPattern(r.users.Len(), r.items.Len())}
+	return &Binary{r.users, r.items, r.byUser.Pattern, emptyPattern(r.users.Len(), r.items.Len()), r.source.label}
 }
 
 // BinaryAbove has a one for each rating above the threshold, and a zero for every other cell, rated or not.
@@ -47,6 +48,13 @@ func (b *Binary) Dims() (rows, columns int) {
 		return 0, 0
 	}
 	return b.rows.Len(), b.columns.Len()
+}
+
+// Labelled returns the same table under a label, such as "synthetic", which its summary shows.
+func (b *Binary) Labelled(label string) *Binary {
+	labelled := *b
+	labelled.label = label
+	return &labelled
 }
 
 // Rows lists the rows' labels in order.
@@ -95,7 +103,7 @@ func (b *Binary) Ratings() *Ratings {
 			rows, columns = append(rows, users.Add(label)), append(columns, items.Add(b.columns.Name(int(c))))
 		}
 	}
-	r := &Ratings{users: users.Sorted(rows), items: items.Sorted(columns)}
+	r := &Ratings{users: users.Sorted(rows), items: items.Sorted(columns), source: sourceNotes{label: b.label}}
 	r.byUser.Pattern = patternOf(r.users.Len(), r.items.Len(), rows, columns)
 	r.byUser.Val = slices.Repeat([]float64{1}, b.Ones())
 	return r
@@ -139,6 +147,9 @@ func (b *Binary) card() show.Card {
 	card := show.Card{
 		Title: fmt.Sprintf("Binary table: %s rows × %s columns", show.Count(rows), show.Count(columns)),
 		Facts: []show.Fact{{Label: "ones", Value: fmt.Sprintf("%s (%.3g%%)", show.Count(b.Ones()), 100*b.Density())}},
+	}
+	if b.label != "" {
+		card.Title = b.label + " · " + card.Title
 	}
 	count := func(label string, n int) {
 		if n > 0 {

@@ -2,7 +2,7 @@ package recsys
 
 import (
 	"fmt"
-	"strings"
+	"os"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -21,13 +21,23 @@ func FromDataFrame(df dataframe.DataFrame, c Columns) (*Ratings, error) {
 	return Source{Frame: df}.Ratings(c)
 }
 
-// Ratings reads one rating a row.
+// Ratings reads one rating a row. It also knows the layouts of the Netflix Prize (a file, or a
+// folder of them) and of EachMovie's Vote.txt.
 func (s Source) Ratings(c Columns) (*Ratings, error) {
+	if info, err := os.Stat(s.Path); err == nil && info.IsDir() {
+		return s.netflixFolder()
+	}
 	t, err := s.open(3)
 	if err != nil {
 		return nil, err
 	}
 	defer t.Close()
+	switch {
+	case isNetflix(t):
+		return s.netflix(t)
+	case isEachMovie(t) && c == Columns{}:
+		return s.eachMovie(t)
+	}
 	rows, err := s.locateRatings(t, c.roles())
 	if err != nil {
 		return nil, err
@@ -92,7 +102,7 @@ func (rows ratingRows) read(duplicates string) (*Ratings, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.source.columns = rows.describe()
+	r.source.columns = describeColumns(t, []int{rows.user, rows.item, rows.rating, rows.time}, "users", "items", "ratings", "times")
 	return r, nil
 }
 
@@ -128,15 +138,4 @@ func (rows *ratingRows) add(part *ratingsPart, batch *ratingsBatch, cells []stri
 	}
 	batch.add(user, item, rating, line)
 	return nil
-}
-
-// describe says which columns were read, so that a wrong guess can be seen.
-func (rows ratingRows) describe() string {
-	var parts []string
-	for k, column := range []int{rows.user, rows.item, rows.rating, rows.time} {
-		if column != table.None {
-			parts = append(parts, []string{"users", "items", "ratings", "times"}[k]+" from "+rows.table.ColumnName(column))
-		}
-	}
-	return strings.Join(parts, ", ")
 }

@@ -55,8 +55,8 @@ func (s Source) open(columns int) (*table.Table, error) {
 
 // The usual names of columns, the likeliest first.
 var (
-	userNames = withIDs("user", "customer", "cust", "person", "member", "reviewer", "rater", "visitor", "voter", "respondent", "student", "account", "client", "u", "username", "session")
-	itemNames = append(withIDs("item", "movie", "product", "book", "artist", "song", "track", "film", "anime", "game", "business", "article", "video", "joke", "recipe", "page", "i", "m"), "asin", "parentasin", "isbn", "sku", "title", "movietitle", "itemname", "productname")
+	userNames = append(withIDs("user", "customer", "cust", "person", "member", "reviewer", "rater", "visitor", "voter", "respondent", "judge", "student", "reader", "listener", "account", "client"), "uid", "username", "sessionid", "session")
+	itemNames = append(withIDs("item", "movie", "product", "book", "artist", "song", "track", "film", "anime", "game", "business", "article", "video", "joke", "recipe", "page", "doc", "document", "candidate", "alternative"), "iid", "asin", "parentasin", "isbn", "sku", "title", "movietitle", "itemname", "productname")
 	rateNames = []string{"rating", "ratings", "userrating", "bookrating", "stars", "starrating", "score", "overall", "rate", "grade", "vote", "value", "weight", "plays", "playcount", "count"}
 	timeNames = []string{"timestamp", "time", "datetime", "date", "ratedat", "ratedon", "unixreviewtime", "createdat", "reviewdate", "ratingdate", "daterated", "eventtime", "ts"}
 )
@@ -112,4 +112,18 @@ func (g *growth) add(bytes int) error {
 	}
 	g.checked = g.bytes
 	return memory.Check(g.job, 2*float64(g.bytes))
+}
+
+// idBytes is about what an id costs beyond its text, once it is indexed.
+const idBytes = 100
+
+// describeColumns says which columns were read as what, so that a wrong guess can be seen.
+func describeColumns(t *table.Table, columns []int, roles ...string) string {
+	var parts []string
+	for k, role := range roles {
+		if columns[k] != table.None {
+			parts = append(parts, role+" from "+t.ColumnName(columns[k]))
+		}
+	}
+	return strings.Join(parts, ", ")
 }

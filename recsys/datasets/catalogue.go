@@ -2,7 +2,10 @@ package datasets
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
+
+	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys"
 )
@@ -17,9 +20,15 @@ type entry struct {
 	fileSums          map[string]string // SHA-256 of files, where the archive's is not known
 	ratings, titles   recsys.Source     // relative to the folder
 	standIn           Synthetic
+	readBinary        func(dir string) (*BinarySet, error) // for a binary table
+	binaryStandIn     SyntheticBinary
+	counts            [3]int // where no checksum is known: ratings or missing cells, rows and columns
 }
 
 const (
+	uci            = "https://archive.ics.uci.edu/static/public/"
+	uciCredit      = "UCI Machine Learning Repository"
+	uciTerms       = "free to use with credit; see its page in the UCI repository"
 	groupLens      = "https://files.grouplens.org/datasets/"
 	movieLensPaper = "Harper and Konstan (2015), The MovieLens Datasets: History and Context, ACM TiiS 5(4)"
 	movieLensTerms = "for research, with credit; no commercial use or redistribution without GroupLens's permission"
@@ -62,10 +71,37 @@ var catalogue = []entry{
 	{
 		name: "lastfm-2k", title: "Last.fm 2K", size: "92,834 play counts, 1,892 × 17,632",
 		citation: "Cantador, Brusilovsky and Kuflik (2011), HetRec 2011, and Last.fm", terms: "no commercial use",
+		url: groupLens + "hetrec2011/hetrec2011-lastfm-2k.zip", counts: [3]int{92_834, 1892, 17_632},
+		extras:  []string{"artists.dat", "readme.txt"},
 		files:   []string{"user_artists.dat"},
 		ratings: recsys.Source{Path: "user_artists.dat"},
 		titles:  recsys.Source{Path: "artists.dat", Separator: "\t", NoQuotes: true},
 		standIn: Synthetic{Users: 1900, Items: 17_000, Ratings: 93_000},
+	},
+	{
+		name: "msweb", title: "Anonymous Microsoft Web Data", size: "98,654 visits, 32,711 × 285",
+		citation: "Breese, Heckerman and Kadie (1998), " + uciCredit, terms: uciTerms,
+		url:   uci + "4/anonymous+microsoft+web+data.zip",
+		files: []string{"anonymous-msweb.data"}, extras: []string{"anonymous-msweb.test", "anonymous-msweb.info"},
+		fileSums:      map[string]string{"anonymous-msweb.data": "52a17f3071d7c4463c201adb8f4491beb3f855efae8f751afe933cad4c37f87a"},
+		readBinary:    func(dir string) (*BinarySet, error) { return ReadMSWeb(filepath.Join(dir, "anonymous-msweb.data")) },
+		binaryStandIn: SyntheticBinary{Rows: 8000, Columns: 200, Rank: 4, Density: 0.02},
+	},
+	{
+		name: "internet-ads", title: "Internet Advertisements", size: "3,279 × 1,554 binary features",
+		citation: "Kushmerick (1999), " + uciCredit, terms: uciTerms,
+		url: uci + "51/internet+advertisements.zip", sum: "ec24f1b9285079146dad6af5edb1f9c1bde3811576cc53368e60708d2165e47c",
+		files: []string{"ad.data", "ad.names"}, extras: []string{"ad.DOCUMENTATION"},
+		readBinary:    readAds,
+		binaryStandIn: SyntheticBinary{Rows: 2000, Columns: 600, Rank: 6, Density: 0.02},
+	},
+	{
+		name: "house-votes-84", title: "Congressional Voting Records, 1984", size: "435 × 16 votes, 392 missing",
+		citation: "Schlimmer (1987), " + uciCredit, terms: uciTerms,
+		url: uci + "105/congressional+voting+records.zip", counts: [3]int{392, 435, 16},
+		files: []string{"house-votes-84.data"}, extras: []string{"house-votes-84.names"},
+		readBinary:    readHouseVotes,
+		binaryStandIn: SyntheticBinary{Rows: 435, Columns: 16, Rank: 2, Density: 0.5, Missing: 0.056},
 	},
 }
 
@@ -81,3 +117,18 @@ func lookUp(name string) (entry, error) {
 }
 
 func (e entry) origin() Origin { return Origin{Name: e.title, Citation: e.citation, Terms: e.terms} }
+
+// Catalogue lists the named data sets, in the columns "name", "title", "size", "downloadable", "terms" and "cite".
+func Catalogue() dataframe.DataFrame {
+	records := [][]string{{"name", "title", "size", "downloadable", "terms", "cite"}}
+	for _, e := range catalogue {
+		records = append(records, []string{e.name, e.title, e.size, fmt.Sprint(e.url != ""), e.terms, e.citation})
+	}
+	return dataframe.LoadRecords(records, dataframe.DetectTypes(false))
+}
+
+// Describe gives a named set's title, citation and terms, without loading it.
+func Describe(name string) (Origin, error) {
+	e, err := lookUp(name)
+	return e.origin(), err
+}

@@ -55,6 +55,10 @@ func Load(ctx context.Context, name string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
+	return e.readRatings(dir)
+}
+
+func (e entry) readRatings(dir string) (*Dataset, error) {
 	in := func(s recsys.Source) recsys.Source { s.Path = filepath.Join(dir, s.Path); return s }
 	ratings, err := in(e.ratings).Ratings(recsys.Columns{})
 	if err != nil {

@@ -2,6 +2,7 @@ package datasets
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -58,4 +59,27 @@ func TestStandInSaysThatItIsSyntheticAndWhy(t *testing.T) {
 		t.Errorf("got %v", d)
 	}
 	t.Log(d, d.Truth, d.Titles)
+}
+
+func TestRealBinaryTablesHaveTheirPublishedCounts(t *testing.T) {
+	needRealData(t)
+	for _, want := range []struct {
+		name, class                           string
+		rows, columns, ones, missing, inClass int
+	}{
+		{"msweb", "", 32_711, 285, 98_654, 0, 0},
+		{"internet-ads", "ad", 3279, 1554, -1, 0, 459},
+		{"house-votes-84", "democrat", 435, 16, -1, 392, 267},
+		{"ml-100k", "", 943, 1682, 100_000, 0, 0},
+	} {
+		b, err := LoadBinary(t.Context(), want.name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		rows, columns := b.Binary.Dims()
+		inClass := len(slices.DeleteFunc(slices.Clone(b.Classes), func(class string) bool { return class != want.class }))
+		if rows != want.rows || columns != want.columns || b.Binary.Missing() != want.missing || inClass != want.inClass || want.ones >= 0 && b.Binary.Ones() != want.ones {
+			t.Errorf("%s: got %v, with %d rows of class %q", want.name, b.Binary, inClass, want.class)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,6 +14,9 @@ const None = -1
 
 // Ignore, given for an optional column, leaves it unread.
 const Ignore = "-"
+
+// ErrTooFewColumns is in the chain of the error for a role for which no column is left.
+var ErrTooFewColumns = errors.New("no column is left")
 
 // Role is a column that a reader needs.
 type Role struct {
@@ -57,6 +61,14 @@ func (t *Table) Locate(roles []Role, noHeader bool) ([]int, error) {
 	return columns, nil
 }
 
+// Width is the number of columns, once the header is settled.
+func (t *Table) Width() int {
+	if t.Header == nil {
+		return len(t.Head[0].Cells)
+	}
+	return len(t.Header)
+}
+
 // Use adds a column that every row must reach.
 func (t *Table) Use(column int) { t.least = max(t.least, column+1) }
 
@@ -97,13 +109,41 @@ func (t *Table) findHeader(roles []Role, noHeader bool) error {
 		t.SetHeader(best)
 		return nil
 	}
-	t.SkipTitles()
+	if t.SkipTitles(); noHeader || slices.ContainsFunc(t.Head[0].Cells, hasNumber) {
+		return nil
+	}
 	first, below := t.Head[0].Cells, t.Head[min(1, len(t.Head)-1)].Cells
 	namesOne := slices.ContainsFunc(roles, func(role Role) bool { c, _ := role.find(first); return c != None })
-	if !noHeader && (namesOne || slices.ContainsFunc(below, hasNumber)) && !slices.ContainsFunc(first, hasNumber) && (namesOne || filled(first) >= filled(below) && !slices.ContainsFunc(first, IsMissing)) {
+	lonely := t.lonelyRows()
+	switch {
+	case len(lonely) == 0 || lonely[0] != 0:
+	case namesOne || slices.ContainsFunc(below, hasNumber) && !slices.ContainsFunc(first[min(1, len(first)-1):min(needed, len(first))], IsMissing):
 		t.SetHeader(0)
+	case len(t.Head) > 4 && len(lonely) <= 1+len(t.Head)/50:
+		return t.RowError(t.Head[0].Line, fmt.Errorf("%.60q could be a header or data: name the columns, as in %s, or set Source.NoHeader", first, roles[0].Setting))
 	}
 	return nil
+}
+
+// lonelyRows lists the rows of Head that share no cell with another row. A header is such a row.
+func (t *Table) lonelyRows() (rows []int) {
+	const several = -1
+	owner := map[string]int{}
+	for k, row := range t.Head {
+		for _, cell := range row.Cells {
+			if former, ok := owner[cell]; !ok {
+				owner[cell] = k
+			} else if former != k {
+				owner[cell] = several
+			}
+		}
+	}
+	for k, row := range t.Head {
+		if !slices.ContainsFunc(row.Cells, func(cell string) bool { return cell != "" && owner[cell] == several }) {
+			rows = append(rows, k)
+		}
+	}
+	return rows
 }
 
 // SkipTitles passes over the comments and one-cell titles at the top.
@@ -229,8 +269,11 @@ func (t *Table) assignByPosition(roles []Role, columns []int, named bool) error 
 		}
 	}
 	for n, k := range left {
-		if n >= len(free) || named && len(free) > len(left) {
-			return t.columnsError("found no column of %ss: name it in %s", roles[k].Usual[0], roles[k].Setting)
+		if n >= len(free) {
+			return t.columnsError("%w for the %s (%s)", ErrTooFewColumns, roles[k].Usual[0], roles[k].Setting)
+		}
+		if named && len(free) > len(left) {
+			return t.columnsError("no column has a usual name for the %s: name one in %s", roles[k].Usual[0], roles[k].Setting)
 		}
 		columns[k] = free[n]
 	}
@@ -242,5 +285,8 @@ func (t *Table) columnsError(format string, args ...any) error {
 	if names == nil {
 		label, names = fmt.Sprintf("it has no header, and %s %d holds", t.unit, t.Head[0].Line), t.Head[0].Cells
 	}
-	return fmt.Errorf("%s: %s; %s %.60q", t.Name, fmt.Sprintf(format, args...), label, names[:min(len(names), 40)])
+	return fmt.Errorf("%s: %w; %s %.60q", t.Name, fmt.Errorf(format, args...), label, names[:min(len(names), 40)])
 }
+
+// HasName reports whether a column's name is one of the usual ones, whatever its case and punctuation.
+func HasName(name string, usual []string) bool { return slices.Contains(usual, plain(name)) }

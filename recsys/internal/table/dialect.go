@@ -13,6 +13,9 @@ var separators = []string{"\t", "::", ";", "|", ","}
 // Spaces is the separator that stands for any run of spaces and tabs.
 const Spaces = " "
 
+// Lines is the separator that leaves each line whole, as no text holds it.
+const Lines = "\x00"
+
 var (
 	errOpenQuote = errors.New("a quotation mark opens a value and is never closed")
 	errTooWide   = fmt.Errorf("the row has more than the limit of %d columns", MaxColumns)

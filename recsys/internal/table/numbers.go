@@ -123,17 +123,3 @@ func spelled(cell string, mark byte) (float64, bool) {
 	x, err := strconv.ParseFloat(cell, 64)
 	return x, err == nil
 }
-
-// Flag reads a yes or a no.
-func Flag(cell string) (bool, error) {
-	if cell == "0" || cell == "1" {
-		return cell == "1", nil
-	}
-	switch strings.ToLower(strings.TrimSpace(cell)) {
-	case "1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y":
-		return true, nil
-	case "0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n":
-		return false, nil
-	}
-	return false, fmt.Errorf("%.80q is not 0 or 1, true or false, yes or no", cell)
-}

@@ -125,8 +125,11 @@ func (t *Table) Sample(column int) []string {
 
 // Each visits the rows of data in order.
 func (t *Table) Each(visit Visit) error {
-	return t.scan(1, func() Worker { return func(int, int) (Visit, error) { return visit, nil } })
+	return t.InOrder(func(int, int) (Visit, error) { return visit, nil })
 }
+
+// InOrder is Scan on one thread.
+func (t *Table) InOrder(worker Worker) error { return t.scan(1, func() Worker { return worker }) }
 
 // Worker is told of each block that its thread takes: its place among the blocks, and the most rows
 // that it can hold. It returns what visits those rows.
