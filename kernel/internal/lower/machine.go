@@ -9,6 +9,7 @@ package lower
 import (
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/token"
 	"go/types"
 	"io"
@@ -52,10 +53,11 @@ const (
 
 // New returns a machine with no variables.
 func New(library *link.Library, runtime Runtime) *Machine {
+	// Unable to find a toolchain, gomacro describes types by reflection. It panics on what today's would tell it.
+	build.Default.GOROOT = ""
 	m := &Machine{Interp: fast.New(), library: library, runtime: runtime, slots: map[string][]*slot{}, typeNames: map[reflect.Type]string{}}
 	m.Interp.Comp.Stdout, m.Interp.Comp.Stderr = io.Discard, io.Discard
-	// Without an importer gomacro describes types by reflection. With one it needs a toolchain, and panics on today's.
-	m.Interp.Comp.Universe.Importer = &xreflect.Importer{}
+	m.Interp.Comp.Universe.Importer = &xreflect.Importer{} // nor need it search the disk for each package
 	m.declareStatement(pollName, runtime.Poll)
 	m.declareStatement(enterName, runtime.Enter)
 	return m
