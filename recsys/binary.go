@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/ids"
@@ -111,13 +112,18 @@ func (b *Binary) Ratings() *Ratings {
 
 // DataFrame lists the ones, in the columns "user" and "item".
 func (b *Binary) DataFrame() dataframe.DataFrame {
-	rows := make([]string, 0, b.Ones())
-	for r, label := range b.rows.Names() {
-		for range b.ones.Count(r) {
-			rows = append(rows, label)
+	return dataframe.New(cellColumns(b.rows, b.columns, b.ones)...)
+}
+
+// cellColumns names each cell of a pattern, in the columns "user" and "item".
+func cellColumns(rows, columns *ids.Index, p sparse.Pattern) []series.Series {
+	users := make([]string, 0, p.Len())
+	for r, label := range rows.Names() {
+		for range p.Count(r) {
+			users = append(users, label)
 		}
 	}
-	return dataframe.New(textColumn("user", rows), textColumn("item", b.columns.NamesAt(b.ones.Col)))
+	return []series.Series{textColumn("user", users), textColumn("item", columns.NamesAt(p.Col))}
 }
 
 // SelectRows keeps the rows with the given labels, in that order, and every column.
@@ -128,7 +134,7 @@ func (b *Binary) SelectRows(labels ...string) (*Binary, error) {
 		if r == ids.Unknown {
 			return nil, fmt.Errorf("the table has no row %q", label)
 		}
-		builder.copyRow(label, b, r, nil)
+		builder.copyRow(label, b, r)
 	}
 	return builder.build()
 }

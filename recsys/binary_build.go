@@ -3,7 +3,6 @@ package recsys
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,24 +33,14 @@ func NewBinary(rows, columns []string, ones, missing []Cell) (*Binary, error) {
 
 // BinaryFromMatrix reads a matrix of 0, 1 and NaN, which marks a missing cell. Nil labels count from 1.
 func BinaryFromMatrix(m mat.Matrix, rows, columns []string) (*Binary, error) {
-	height, width := m.Dims()
-	builder := binaryBuilder{rows: labelsOrNumbers(rows, height), columns: labelsOrNumbers(columns, width)}
-	if len(builder.rows) != height || len(builder.columns) != width {
-		return nil, fmt.Errorf("got %d row labels and %d column labels for a matrix of %d × %d", len(builder.rows), len(builder.columns), height, width)
+	labelled, err := LabelMatrix(m, rows, columns)
+	if err == nil {
+		err = labelled.check(Bernoulli)
 	}
-	for r := range height {
-		for c := range width {
-			switch x := m.At(r, c); {
-			case x == 1:
-				builder.set(r, c, cellOne)
-			case math.IsNaN(x):
-				builder.set(r, c, cellMissing)
-			case x != 0:
-				return nil, fmt.Errorf("row %q, column %q holds %v: a cell must be 0, 1, or NaN if it is missing", builder.rows[r], builder.columns[c], x)
-			}
-		}
+	if err != nil {
+		return nil, err
 	}
-	return builder.build()
+	return &Binary{labelled.rows, labelled.columns, labelled.cells.Values.Pattern, labelled.cells.Missing}, nil
 }
 
 func labelsOrNumbers(labels []string, n int) []string {
@@ -118,18 +107,12 @@ func (b *binaryBuilder) set(row, column int, value cellValue) {
 	}
 }
 
-// copyRow adds row r of another table. If position is not nil, it maps that table's columns to the
-// builder's, or to ids.Unknown for those to leave out.
-func (b *binaryBuilder) copyRow(label string, from *Binary, r int, position []int32) {
+// copyRow adds row r of a table that has the same columns.
+func (b *binaryBuilder) copyRow(label string, from *Binary, r int) {
 	row := b.addRow(label)
 	for value, columns := range [][]int32{cellOne: from.ones.Columns(r), cellMissing: from.missing.Columns(r)} {
 		for _, c := range columns {
-			if position != nil {
-				c = position[c]
-			}
-			if c != ids.Unknown {
-				b.set(row, int(c), cellValue(value))
-			}
+			b.set(row, int(c), cellValue(value))
 		}
 	}
 }

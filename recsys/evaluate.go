@@ -68,10 +68,22 @@ type predictions struct {
 	took   time.Duration
 }
 
+func checkModel(model Model) error {
+	if isNil(model) {
+		return errors.New("the model is nil; did its Fit fail?")
+	}
+	return nil
+}
+
+func isNil(x any) bool {
+	v := reflect.ValueOf(x)
+	return x == nil || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
 // predict asks the model for what the measures need.
 func predict(ctx context.Context, model Model, split Split, measures []measure) (p predictions, err error) {
-	if v := reflect.ValueOf(model); model == nil || v.Kind() == reflect.Pointer && v.IsNil() {
-		return p, errors.New("the model is nil; did its Fit fail?")
+	if err := checkModel(model); err != nil {
+		return p, err
 	}
 	if m := builtin(model); m != nil {
 		if err := checkUnseen(split.Test, m.users, m.items, m.seen, "is in the test set, but the model has seen it: fit on the split's Train"); err != nil {

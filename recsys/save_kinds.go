@@ -6,5 +6,11 @@ func kinds() []kind {
 	return []kind{
 		kindOf[ItemMeanModel, ItemMean]("ItemMean"),
 		kindOf[PopularityModel, Popularity]("Popularity"),
+		kindOf[ComponentModel, LogisticPCA]("LogisticPCA"),
+		kindOf[ComponentModel, PCA]("PCA"),
+		kindOf[ComponentModel, GeneralizedPCA]("GeneralizedPCA"),
+		kindOf[ComponentModel, LogitFA]("LogitFA"),
+		kindOf[ComponentModel, NormalFA]("NormalFA"),
+		kindOf[ComponentModel, MultinomialPCA]("MultinomialPCA"),
 	}
 }

@@ -5,6 +5,7 @@ package cells
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
@@ -38,6 +39,37 @@ func FromDense(rows, columns int, at func(r, c int) float64) Table {
 		t.Append(nil, nil, nil)
 	}
 	return t
+}
+
+// At is one cell, or NaN if it is missing.
+func (t Table) At(r, c int) float64 {
+	if k, found := t.Values.Find(r, int32(c)); found {
+		return t.Values.Val[k]
+	}
+	if _, found := t.Missing.Find(r, int32(c)); found {
+		return math.NaN()
+	}
+	return 0
+}
+
+// Rearrange moves column c to position[c] of a table of the given width, or drops it if that is negative.
+func (t Table) Rearrange(position []int32, width int) Table {
+	source := slices.Repeat([]int{-1}, width)
+	for c, p := range position {
+		if p >= 0 {
+			source[p] = c
+		}
+	}
+	byColumn, moved := t.Transpose(), New(t.Values.Rows())
+	for _, c := range source {
+		if c < 0 {
+			moved.Append(nil, nil, nil)
+			continue
+		}
+		rows, values := byColumn.Values.Row(c)
+		moved.Append(rows, values, byColumn.Missing.Columns(c))
+	}
+	return moved.Transpose()
 }
 
 // Dims is the number of rows and of columns.

@@ -74,9 +74,8 @@ type fit struct {
 	lastRows, lastColumns []float32
 }
 
-// start puts the biases at their best without components, and U and V at a rough linear PCA. From
-// random values, sparse tables often end in a poor local maximum.
-func start(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
+// newFit is the model without components: U and V are zero, and the biases at their best.
+func newFit(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
 	f, moments := &fit{Settings: s, objective: math.Inf(-1)}, t.ColumnMoments()
 	var distinct cells.Table
 	distinct, f.rowGroups = t.Distinct()
@@ -87,11 +86,18 @@ func start(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
 	}
 	// A column of one value says nothing about the rows, and its bias would grow for ever.
 	f.columns.moving = slices.DeleteFunc(f.columns.moving, func(c int) bool { return moments[f.columnGroups.First[c]].Constant })
-	if err := f.columns.measure(ctx, f.rows, s.Family); err != nil {
+	err := f.columns.measure(ctx, f.rows, s.Family)
+	f.nullLoss = f.columns.totalLoss()
+	return f, err
+}
+
+// start sets U and V from a rough linear PCA. From random values, sparse tables often end in a poor
+// local maximum.
+func start(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
+	f, err := newFit(ctx, t, s)
+	if err != nil {
 		return nil, err
 	}
-	f.nullLoss = f.columns.totalLoss()
-
 	rough, scale := pca.Settings{Rank: s.Rank, Spare: 4, Seed: s.Seed, Plan: loop.Plan{Task: s.Plan.Task, Steps: 3}}, 1.0
 	switch s.Family {
 	case Gaussian:
@@ -156,33 +162,4 @@ func (f *fit) accelerated(ctx context.Context, iteration int) (float64, error) {
 
 func (f *fit) result(history loop.History) Result {
 	return Result{expand(f.rows.vectors, f.rowGroups), expand(f.columns.vectors, f.columnGroups), 2 * f.columns.totalLoss(), 2 * f.nullLoss, history}
-}
-
-// newRows sets up new rows, at the origin, against a fitted model's columns.
-func newRows(t cells.Table, columns factor.Table, rank int) (own, other *side, groups cells.Groups) {
-	t, groups = t.Distinct()
-	other = newSide(cells.Table{}, slices.Repeat([]float32{1}, columns.Rows()), rank)
-	other.vectors = columns
-	return newSide(t, groups.Size, rank), other, groups
-}
-
-// projectionSteps is ample for Newton's method on one row's problem, which is convex.
-const projectionSteps = 100
-
-// Project fits new rows by row steps alone. Each row's result is independent of the others.
-func Project(ctx context.Context, t cells.Table, columns factor.Table, s Settings) (factor.Table, error) {
-	own, other, groups := newRows(t, columns, s.Rank)
-	p, steps := step{link: s.Family.newton(), to: s.Rank, penalty: s.Penalty, stretch: 1, checked: true}, projectionSteps
-	if s.Published {
-		p, steps = step{link: bound, to: s.Rank}, s.Plan.Steps
-	}
-	before := factor.NewTable(len(own.weight), s.Rank+1)
-	for ; steps > 0 && len(own.moving) > 0; steps-- {
-		copy(before.Data, own.vectors.Data)
-		if err := p.take(ctx, own, other); err != nil {
-			return factor.Table{}, err
-		}
-		own.moving = slices.DeleteFunc(own.moving, func(r int) bool { return slices.Equal(before.Row(r), own.vectors.Row(r)) })
-	}
-	return expand(own.vectors, groups), nil
 }

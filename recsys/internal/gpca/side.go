@@ -100,3 +100,10 @@ func expand(distinct factor.Table, groups cells.Groups) factor.Table {
 	}
 	return all
 }
+
+// load is the reverse of expand, for the first n parameters.
+func (s *side) load(all factor.Table, groups cells.Groups, n int) {
+	for g, first := range groups.First {
+		copy(s.vector(g), all.Row(int(first))[:n])
+	}
+}

@@ -64,6 +64,25 @@ func Fit(ctx context.Context, counts sparse.Matrix[float64], s Settings) (Result
 	return Result{mixtures, beta, history}, err
 }
 
+// Deviance measures a fit, and the model that gives every row the columns' overall shares.
+func Deviance(counts sparse.Matrix[float64], r Result) (deviance, null float64) {
+	totals, all := make([]float64, counts.Cols), floats.Sum(counts.Val)
+	for k, d := range counts.Col {
+		totals[d] += counts.Val[k]
+	}
+	for n := range counts.Rows() {
+		columns, values := counts.Row(n)
+		size := floats.Sum(values)
+		for k, d := range columns {
+			if x := values[k]; x > 0 {
+				deviance += 2 * x * math.Log(x/size/floats.Dot(r.Mixtures.RawRowView(n), r.Components.RawRowView(int(d))))
+				null += 2 * x * math.Log(x/size/(totals[d]/all))
+			}
+		}
+	}
+	return deviance, null
+}
+
 // projectionSteps is fixed, so that a row's mixture does not depend on the rows that come with it.
 const projectionSteps = 50
 

@@ -1,0 +1,208 @@
+package recsys
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/parallel"
+	"github.com/prefbook/prefbook/recsys/internal/roc"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// EvaluateBinary measures how well a model's scores reconstruct every known cell of a table, as Schein
+// et al. do. Its memory grows only with the number of ones. To measure prediction, use [EvaluateCells].
+func EvaluateBinary(ctx context.Context, model Model, data *Binary) (*BinaryReport, error) {
+	if isEmpty(data) {
+		return nil, fmt.Errorf("EvaluateBinary: %w", errNoCells)
+	}
+	all := countFrom[int32](0, data.columns.Len())
+	report, err := measureCells(ctx, model, data, data.ones, func(r int, zeros []int32) []int32 {
+		return appendExcept(zeros, all, data.ones.Columns(r), data.missing.Columns(r))
+	})
+	if err != nil {
+		return nil, fmt.Errorf("EvaluateBinary: %w", err)
+	}
+	return report, nil
+}
+
+// EvaluateCells measures a model, fitted on split.Train, on the cells that the split hides.
+func EvaluateCells(ctx context.Context, model Model, split CellSplit) (*BinaryReport, error) {
+	if split.hidden.Len() == 0 {
+		return nil, errors.New("EvaluateCells: no cells are held out; make the split with HoldOutCells")
+	}
+	if m := builtin(model); m != nil {
+		ones := &Ratings{users: split.Train.rows, items: split.Train.columns, byUser: sparse.Matrix[float64]{Pattern: split.ones}}
+		if checkUnseen(ones, m.users, m.items, m.seen, "") != nil {
+			return nil, errors.New("EvaluateCells: the model has seen the held-out cells: fit on the split's Train")
+		}
+	}
+	report, err := measureCells(ctx, model, split.Train, split.ones, func(r int, zeros []int32) []int32 {
+		return appendExcept(zeros, split.hidden.Columns(r), split.ones.Columns(r), nil)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("EvaluateCells: %w", err)
+	}
+	report.heldOut = true
+	return report, nil
+}
+
+// EvaluateScores measures any classifier: case k has labels[k] and scores[k]. There is no log-loss.
+func EvaluateScores(labels []bool, scores []float64) (*BinaryReport, error) {
+	if len(labels) != len(scores) {
+		return nil, fmt.Errorf("EvaluateScores: got %d labels and %d scores", len(labels), len(scores))
+	}
+	if k := slices.IndexFunc(scores, notFinite); k >= 0 {
+		return nil, fmt.Errorf("EvaluateScores: score %d is %v", k+1, scores[k])
+	}
+	ladder := roc.NewLadder(where(scores, labels, 0))
+	tally := ladder.NewTally()
+	for k, score := range scores {
+		if !labels[k] {
+			ladder.Count(tally, score)
+		}
+	}
+	report, err := newBinaryReport(ladder.Curve(tally), math.NaN())
+	if err != nil {
+		return nil, fmt.Errorf("EvaluateScores: %w", err)
+	}
+	return report, nil
+}
+
+// appendExcept appends the columns that are in neither a nor b. All are ascending, and hold a and b.
+func appendExcept(out, columns, a, b []int32) []int32 {
+	for _, c := range columns {
+		switch {
+		case len(a) > 0 && a[0] == c:
+			a = a[1:]
+		case len(b) > 0 && b[0] == c:
+			b = b[1:]
+		default:
+			out = append(out, c)
+		}
+	}
+	return out
+}
+
+// measureCells scores the given ones, and then streams each row's zeros past them.
+func measureCells(ctx context.Context, model Model, labels *Binary, ones sparse.Pattern, appendZeros func(row int, to []int32) []int32) (*BinaryReport, error) {
+	s, err := newCellScorer(model, labels)
+	if err != nil {
+		return nil, err
+	}
+	positives := make([]float64, ones.Len())
+	onesLoss, err := s.pass(ctx, 1, func(r int, to []int32) []int32 { return append(to, ones.Columns(r)...) },
+		func() func(int, []float64) {
+			return func(r int, scores []float64) { copy(positives[ones.Start[r]:], scores) }
+		})
+	if err != nil {
+		return nil, err
+	}
+	var tallies []roc.Tally
+	var adding sync.Mutex
+	ladder := roc.NewLadder(positives)
+	zerosLoss, err := s.pass(ctx, 0, appendZeros, func() func(int, []float64) {
+		adding.Lock()
+		defer adding.Unlock()
+		tally := ladder.NewTally()
+		tallies = append(tallies, tally)
+		return func(_ int, scores []float64) {
+			for _, score := range scores {
+				ladder.Count(tally, score)
+			}
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	report, err := newBinaryReport(ladder.Curve(tallies...), onesLoss+zerosLoss)
+	if err == nil && s.own != nil {
+		report.unknownRows = len(s.rows) - len(slices.DeleteFunc(s.rows, func(r int32) bool { return r == ids.Unknown }))
+	}
+	return report, err
+}
+
+// cellScorer asks any model about the cells of a table.
+type cellScorer struct {
+	model         Model
+	labels        *Binary
+	own           *fitted                     // nil unless the model is one of this package's
+	rows, columns []int32                     // the table's, as that model numbers them
+	logOdds       func(score float64) float64 // nil unless scores can be read as probabilities
+}
+
+// surest keeps a linear model's scores far enough from 0 and 1 to have a log-loss.
+const surest = 0.999
+
+func newCellScorer(model Model, labels *Binary) (cellScorer, error) {
+	s := cellScorer{model: model, labels: labels, own: builtin(model)}
+	if err := checkModel(model); err != nil || s.own == nil {
+		return s, err
+	}
+	s.rows, s.columns = s.own.users.FindAll(labels.rows.Names()), s.own.items.FindAll(labels.columns.Names())
+	if m, ok := model.(*ComponentModel); ok && m.family == Bernoulli {
+		s.logOdds = func(score float64) float64 { return score }
+	} else if ok && m.family == Gaussian {
+		s.logOdds = func(score float64) float64 {
+			p := min(max(score, 1-surest), surest)
+			return math.Log(p / (1 - p))
+		}
+	}
+	return s, nil
+}
+
+// pass scores the cells that appendCells lists for each row, all of which hold the given value, and
+// hands them to a receiver, of which each thread makes one. It returns their total log-loss, or NaN.
+func (s cellScorer) pass(ctx context.Context, value float32, appendCells func(row int, to []int32) []int32, newReceiver func() func(row int, scores []float64)) (float64, error) {
+	rows, columns := s.labels.Dims()
+	if s.own == nil {
+		receive := newReceiver()
+		for r, label := range s.labels.rows.Names() {
+			scores, err := scoreGuarded(ctx, s.model, label, s.labels.columns.NamesAt(appendCells(r, nil)))
+			if err != nil {
+				return 0, err
+			}
+			receive(r, scores)
+		}
+		return math.NaN(), nil
+	}
+	type scratch struct {
+		receive func(int, []float64)
+		cells   []int32
+		scores  []float64
+	}
+	newScratch := func() scratch { return scratch{newReceiver(), make([]int32, columns), make([]float64, columns)} }
+	return parallel.Sum(ctx, parallel.Even(rows, 1+(1<<15)/columns), newScratch, func(t scratch, lo, hi int) (loss float64) {
+		for r := lo; r < hi; r++ {
+			cells := appendCells(r, t.cells[:0])
+			for k, c := range cells {
+				cells[k] = s.columns[c]
+			}
+			scores := t.scores[:len(cells)]
+			s.own.engine.Score(int(s.rows[r]), cells, scores)
+			t.receive(r, scores)
+			loss += s.logLoss(scores, value)
+		}
+		return loss
+	})
+}
+
+func (s cellScorer) logLoss(scores []float64, value float32) (loss float64) {
+	if s.logOdds == nil {
+		return math.NaN()
+	}
+	var theta, x, w [16 * simd.Line]float32
+	for run := range slices.Chunk(scores, len(theta)) {
+		clear(w[:])
+		for k, score := range run {
+			theta[k], x[k], w[k] = float32(s.logOdds(score)), value, 1
+		}
+		loss += float64(simd.LogisticLoss(theta[:simd.Pad(len(run))], x[:], w[:]))
+	}
+	return loss
+}

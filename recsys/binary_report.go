@@ -1,0 +1,87 @@
+package recsys
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/roc"
+	"github.com/prefbook/prefbook/recsys/internal/show"
+)
+
+// BinaryReport says how well scores tell ones from zeros. The errors are shares, not percentages,
+// and each uses one threshold for all cells.
+type BinaryReport struct {
+	Cells, Ones int
+
+	MinimumError  float64 // the least share of cells that any threshold gets wrong
+	Threshold     float64 // reaches it, if scores at or above it are called ones; +Inf if none should be
+	BalancedError float64 // where false positives and false negatives are at the same rate; ties are split
+	AUC           float64 // the chance that a one outscores a zero; a tie counts half
+
+	// LogLoss is the mean negative log-likelihood of a cell. A linear ComponentModel's scores are read as
+	// probabilities from 0.001 to 0.999. It is NaN for any model whose scores only rank.
+	LogLoss float64
+
+	curve       roc.Curve
+	heldOut     bool
+	unknownRows int
+}
+
+func newBinaryReport(curve roc.Curve, loss float64) (*BinaryReport, error) {
+	zeros, ones := curve.Totals()
+	if zeros == 0 || ones == 0 {
+		return nil, fmt.Errorf("there are %v ones and %v zeros to measure, and both are needed", ones, zeros)
+	}
+	r := &BinaryReport{
+		Cells: int(zeros + ones), Ones: int(ones), curve: curve,
+		BalancedError: curve.BalancedError(), AUC: curve.AUC(), LogLoss: loss / (zeros + ones),
+	}
+	r.MinimumError, r.Threshold = curve.MinimumError()
+	return r, nil
+}
+
+// DataFrame has one row: "minimum error", "balanced error", "AUC" and, where there is one, "log-loss".
+func (r *BinaryReport) DataFrame() dataframe.DataFrame {
+	df := dataframe.New(
+		floatColumn("minimum error", []float64{r.MinimumError}),
+		floatColumn("balanced error", []float64{r.BalancedError}),
+		floatColumn("AUC", []float64{r.AUC}))
+	if math.IsNaN(r.LogLoss) {
+		return df
+	}
+	return df.Mutate(floatColumn("log-loss", []float64{r.LogLoss}))
+}
+
+// ROC lists the corners of the exact ROC curve: "false positive rate" and "true positive rate".
+func (r *BinaryReport) ROC() dataframe.DataFrame {
+	zeros, ones := r.curve.Totals()
+	x, y := make([]float64, len(r.curve)), make([]float64, len(r.curve))
+	for k, p := range r.curve {
+		x[k], y[k] = float64(p.False)/zeros, float64(p.True)/ones
+	}
+	return dataframe.New(floatColumn("false positive rate", x), floatColumn("true positive rate", y))
+}
+
+// HTML shows the results.
+func (r *BinaryReport) HTML() string { return r.card().HTML() }
+
+// String shows the results in plain text.
+func (r *BinaryReport) String() string { return r.card().String() }
+
+func (r *BinaryReport) size() string {
+	kind := "cells"
+	if r.heldOut {
+		kind = "held-out cells"
+	}
+	return fmt.Sprintf("%s %s, of which %s are ones", show.Count(r.Cells), kind, show.Count(r.Ones))
+}
+
+func (r *BinaryReport) card() show.Card {
+	card := show.Card{Facts: []show.Fact{{Label: "measured on", Value: r.size()}}, Tables: []show.Table{Show(r.DataFrame()).grid("")}}
+	if r.unknownRows > 0 {
+		card.Facts = append(card.Facts, show.Fact{Label: "rows unknown to the model, scored as the average row", Value: show.Count(r.unknownRows)})
+	}
+	return card
+}
