@@ -1,0 +1,123 @@
+package plots
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/plot/vg"
+
+	"github.com/prefbook/prefbook/recsys"
+)
+
+var errNoComponents = errors.New("the model is nil; did its Fit fail?")
+
+// Scree draws each axis's share of what the model explains.
+func Scree(m *recsys.ComponentModel) Figure {
+	if m == nil {
+		return failed("Scree", errNoComponents)
+	}
+	r := read(m.Axes())
+	shares := trace{kind: columnTrace, points: r.points("axis", "share", false), thickness: 0.75}
+	return r.figure("Scree", panel{xLabel: "axis", yLabel: "share of all the axes", traces: []trace{shares}})
+}
+
+// ROC draws a curve for each report. Name them with Legend.
+func ROC(reports ...*recsys.BinaryReport) Figure {
+	if len(reports) == 0 || slices.Contains(reports, nil) {
+		return failed("ROC", errors.New("a report is missing; did its evaluation fail?"))
+	}
+	var r *reader
+	p := panel{xLabel: "false positive rate", yLabel: "true positive rate"}
+	for _, report := range reports {
+		r = read(report.ROC())
+		p.traces = append(p.traces, line(fmt.Sprintf("AUC %.3f", report.AUC), r.points(p.xLabel, p.yLabel, false)))
+	}
+	return r.figure("ROC", p).Size(5.2, 3.6)
+}
+
+// The most rows and columns that Reconstruction shows.
+const shownRows, shownColumns = 200, 100
+
+// Reconstruction sets a model's data beside the values that it expects, on one colour scale. Rows and
+// columns are in the order of the first axis, and missing cells stay empty. Of a large table it shows
+// 200 evenly spaced rows, and the 100 columns that vary most.
+func Reconstruction(m *recsys.ComponentModel) Figure {
+	if m == nil {
+		return failed("Reconstruction", errNoComponents)
+	}
+	data := m.Data()
+	coordinates, loadings, _ := m.Factors()
+	rows := evenly(descending(mat.Col(nil, 0, coordinates)), shownRows)
+	columns := descending(spreads(data, rows))
+	columns = columns[:min(len(columns), shownColumns)]
+	columns = pick(columns, descending(pick(mat.Col(nil, 0, loadings), columns)))
+	expected, err := m.Reconstruct(pick(data.Rows(), rows)...)
+	if err != nil {
+		return failed("Reconstruction", err)
+	}
+	var names []string
+	if len(columns) <= 20 {
+		names = pick(data.Columns(), columns)
+	}
+	side := func(title string, at func(k, column int) float64) Figure {
+		cells := mat.NewDense(len(rows), len(columns), nil)
+		cells.Apply(func(k, c int, _ float64) float64 { return at(k, columns[c]) }, cells)
+		if names == nil {
+			return heatFigure("Reconstruction", cells, nil, nil).Title(title).XLabel("columns").YLabel("rows")
+		}
+		return heatFigure("Reconstruction", cells.T(), names, nil).Title(title).XLabel("rows") // names read best across
+	}
+	f := Beside(side("data", func(k, c int) float64 { return data.At(rows[k], c) }), side("reconstruction", expected.At))
+	if f.Err == nil {
+		a, b := f.panels[0].heat, f.panels[1].heat
+		a.low, a.high = min(a.low, b.low), max(a.high, b.high)
+		if a.low < 0 && a.high > 0 {
+			a.low, a.high = min(a.low, -a.high), max(a.high, -a.low)
+		}
+		b.low, b.high, f.height = a.low, a.high, max(f.height, 3.6*vg.Inch)
+	}
+	return f
+}
+
+// descending lists positions from that of the largest value to that of the smallest.
+func descending(values []float64) []int {
+	order := make([]int, len(values))
+	for k := range order {
+		order[k] = k
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
+	return order
+}
+
+// evenly keeps at most n values, evenly spaced.
+func evenly(values []int, n int) []int {
+	kept := make([]int, min(n, len(values)))
+	for k := range kept {
+		kept[k] = values[(2*k+1)*len(values)/(2*len(kept))]
+	}
+	return kept
+}
+
+// spreads is each column's standard deviation over its known cells in the given rows.
+func spreads(data *recsys.Matrix, rows []int) []float64 {
+	_, columns := data.Dims()
+	deviations, known := make([]float64, columns), make([]float64, 0, len(rows))
+	for c := range deviations {
+		known = known[:0]
+		for _, r := range rows {
+			if x := data.At(r, c); finite(x) {
+				known = append(known, x)
+			}
+		}
+		if len(known) > 0 && floats.Min(known) < floats.Max(known) {
+			deviations[c] = stat.StdDev(known, nil)
+		}
+	}
+	return deviations
+}
+
