@@ -136,7 +136,11 @@ func (b *Binary) SelectRows(labels ...string) (*Binary, error) {
 		}
 		builder.copyRow(label, b, r)
 	}
-	return builder.build()
+	selected, err := builder.build()
+	if err != nil {
+		return nil, err
+	}
+	return selected.Labelled(b.label), nil
 }
 
 // HTML summarises the table.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/ids"
@@ -31,6 +32,14 @@ func NewBinary(rows, columns []string, ones, missing []Cell) (*Binary, error) {
 	return builder.build()
 }
 
+// BinaryFromEvents reads a long frame with a user and an item a row, as [Source.Events] does.
+func BinaryFromEvents(df dataframe.DataFrame, c Columns) (*Binary, error) {
+	return Source{Frame: df}.Events(c)
+}
+
+// BinaryFromFrame reads a wide frame of 0/1, true/false or y/n cells, as [Source.Wide] does.
+func BinaryFromFrame(df dataframe.DataFrame) (*Binary, error) { return Source{Frame: df}.Wide("") }
+
 // BinaryFromMatrix reads a matrix of 0, 1 and NaN, which marks a missing cell. Nil labels count from 1.
 func BinaryFromMatrix(m mat.Matrix, rows, columns []string) (*Binary, error) {
 	labelled, err := LabelMatrix(m, rows, columns)
@@ -40,7 +49,7 @@ func BinaryFromMatrix(m mat.Matrix, rows, columns []string) (*Binary, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Binary{labelled.rows, labelled.columns, labelled.cells.Values.Pattern, labelled.cells.Missing}, nil
+	return &Binary{rows: labelled.rows, columns: labelled.columns, ones: labelled.cells.Values.Pattern, missing: labelled.cells.Missing}, nil
 }
 
 func labelsOrNumbers(labels []string, n int) []string {

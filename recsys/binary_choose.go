@@ -58,7 +58,7 @@ func (b *Binary) HoldOutCells(fraction float64, seed int64) (CellSplit, error) {
 			return found == held
 		})
 	}
-	return CellSplit{&Binary{b.rows, b.columns, onesThatAre(false), missing}, hidden, onesThatAre(true)}, nil
+	return CellSplit{&Binary{b.rows, b.columns, onesThatAre(false), missing, b.label}, hidden, onesThatAre(true)}, nil
 }
 
 // HTML gives the sizes of the two parts.

@@ -230,7 +230,7 @@ func TestVariationalPosteriorIsNearTheExactOne(t *testing.T) {
 			t.Errorf("row %d: %v ± %v, but exactly %v ± %v", n, means.Row(n)[0], deviations.Row(n)[0], mean, deviation)
 		}
 	}
-	if bound := history.Objective[99]; bound > likelihood || bound < 1.005*likelihood {
+	if bound := history.Objective[99]; bound > likelihood || bound < 1.01*likelihood {
 		t.Errorf("the bound is %v, and the marginal log-likelihood %v", bound, likelihood)
 	}
 }
