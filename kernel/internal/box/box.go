@@ -104,7 +104,7 @@ func (b Boxed) bind(name string) reflect.Value {
 		}
 		return Open(v.Interface()).bind(name)
 	}
-	fn := method.Func.Elem().Elem()
+	fn := method.Func.Elem()
 	if receiver := fn.Type().In(0); receiver == reflect.PointerTo(v.Type()) {
 		v = v.Addr()
 	} else if receiver != v.Type() {
@@ -137,14 +137,12 @@ type Error struct{ Boxed }
 func (e Error) Error() string { return e.Method("Error").(func() string)() }
 
 // Unwrap lets package errors see what the cell's type wraps.
-func (e Error) Unwrap() []error {
+func (e Error) Unwrap() error {
 	switch unwrap := e.Method("Unwrap").(type) {
 	case func() error:
-		if err := unwrap(); err != nil {
-			return []error{err}
-		}
-	case func() []error:
 		return unwrap()
+	case func() []error:
+		return errors.Join(unwrap()...)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"reflect"
 	"slices"
 )
 
@@ -91,6 +92,38 @@ func (l *lowerer) assign(targets, sources []ast.Expr) (list []ast.Stmt) {
 		}
 	}
 	return append(list, l.receive(targets, values)...)
+}
+
+// update lowers x += y and its like to x = x + y. gomacro's own are wrong for some operators.
+func (l *lowerer) update(target ast.Expr, op token.Token, y ast.Expr, yCalls bool) (list []ast.Stmt) {
+	x := l.place(target).x
+	if element, ok := ast.Unparen(target).(*ast.IndexExpr); ok && l.acts(target) && l.mirror(l.info.TypeOf(element.X)).Kind() == reflect.Map {
+		lowered := x.(*ast.IndexExpr)
+		x = &ast.IndexExpr{X: l.temp(&list, lowered.X), Index: l.temp(&list, lowered.Index)}
+	} else if l.acts(target) {
+		x = l.deref(l.temp(&list, l.unary(token.AND, x)))
+	}
+	if yCalls {
+		y = l.temp(&list, y) // as compiled Go does, read x after a call that may change it
+	}
+	return append(list, set(x, binary(x, op, y)))
+}
+
+// acts reports whether evaluating e may do more than give a value.
+func (l *lowerer) acts(e ast.Expr) bool {
+	for node := range ast.Preorder(e) {
+		switch node := node.(type) {
+		case *ast.CallExpr:
+			if fn := l.info.Types[node.Fun]; !fn.IsType() && !fn.IsBuiltin() {
+				return true
+			}
+		case *ast.UnaryExpr:
+			if node.Op == token.ARROW {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // declared returns the variable that target declares, or nil if it is any other place.

@@ -13,7 +13,9 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) ast.Expr {
 	case "min", "max":
 		return l.extreme(name == "min", e)
 	case "clear":
-		return l.native(func(x any) { reflect.ValueOf(x).Clear() }, l.through(l.operand(e.Args[0]), anyType, unboxed))
+		return l.native(func(x any) { reflect.ValueOf(x).Clear() }, l.bare(e.Args[0]))
+	case "copy":
+		return l.native(func(to, from any) int { return reflect.Copy(reflect.ValueOf(to), reflect.ValueOf(from)) }, l.bare(e.Args[0]), l.bare(e.Args[1]))
 	case "new":
 		if !l.info.Types[e.Args[0]].IsType() {
 			return l.apply(l.expr(e.Args[0]), l.mirror(t).Elem(), l.mirror(t), func(v reflect.Value) reflect.Value {
@@ -50,6 +52,8 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr) ast.Expr {
 	}
 	return out
 }
+
+func (l *lowerer) bare(e ast.Expr) ast.Expr { return l.through(l.operand(e), anyType, unboxed) }
 
 // extreme lowers min or max, by way of the widest type of the operands' kind.
 func (l *lowerer) extreme(least bool, e *ast.CallExpr) ast.Expr {

@@ -148,15 +148,14 @@ func (l *lowerer) arguments(e *ast.CallExpr, callee types.Object) []operand {
 
 // errorsAs lowers errors.As, which cannot tell a cell's types apart by itself.
 func (l *lowerer) errorsAs(e *ast.CallExpr) ast.Expr {
-	pointer := l.operand(e.Args[1])
-	target := l.target(check.Deref(pointer.typ))
+	target := l.target(check.Deref(l.info.TypeOf(e.Args[1])))
 	return l.native(func(err error, to any) bool {
 		found := target.Find(err)
 		if found != nil {
 			reflect.ValueOf(to).Elem().Set(target.Convert(found))
 		}
 		return found != nil || target.Type == nil && target.Methods == nil && errors.As(err, to)
-	}, l.as(e.Args[0], errorType), l.through(pointer, anyType, unboxed))
+	}, l.as(e.Args[0], errorType), l.bare(e.Args[1]))
 }
 
 // startsGoroutines matches what calls a cell's function on a goroutine that does not recover from a panic.

@@ -53,19 +53,15 @@ func (l *lowerer) typeExpr(t reflect.Type) ast.Expr {
 	return l.ident(l.typeNames[t])
 }
 
-func (l *lowerer) bind(class fast.BindClass, t reflect.Type) (*fast.Bind, ast.Expr) {
-	name, comp := l.fresh("V"), l.Interp.Comp
-	return l.hidden.NewBind(&comp.Output, name.Name, class, comp.Universe.FromReflectType(t)),
-		&ast.SelectorExpr{X: l.ident(hiddenPackage), Sel: name}
-}
-
 // value returns an expression for v, which is a variable if v can be set.
 func (l *lowerer) value(v reflect.Value) ast.Expr {
-	_, x := l.bind(fast.VarBind, v.Type())
+	name, comp := l.fresh("V"), l.Interp.Comp
+	l.hidden.NewBind(&comp.Output, name.Name, fast.VarBind, comp.Universe.FromReflectType(v.Type()))
 	l.hidden.Vals = append(l.hidden.Vals, xreflect.MakeValue(v))
-	return x
+	return &ast.SelectorExpr{X: l.ident(hiddenPackage), Sel: name}
 }
 
+// constant hides from gomacro that a value is constant, or it would take short cuts such as NaN*0 = 0.
 func (l *lowerer) constant(value constant.Value, t types.Type) ast.Expr {
 	v := reflect.New(l.mirror(t)).Elem()
 	switch {
@@ -84,17 +80,13 @@ func (l *lowerer) constant(value constant.Value, t types.Type) ast.Expr {
 		v.SetUint(n)
 	case v.CanFloat():
 		x, _ := constant.Float64Val(value)
-		if v.SetFloat(x); x == 0 {
-			return l.value(v) // gomacro would fold NaN*0 to 0, and refuse x/0
-		}
+		v.SetFloat(x)
 	default:
 		re, _ := constant.Float64Val(constant.Real(value))
 		im, _ := constant.Float64Val(constant.Imag(value))
 		v.SetComplex(complex(re, im))
 	}
-	bind, x := l.bind(fast.ConstBind, v.Type())
-	bind.Value = v.Interface()
-	return x
+	return l.value(v)
 }
 
 func (l *lowerer) zero(t types.Type) ast.Expr { return l.value(reflect.Zero(l.mirror(t))) }

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -31,7 +32,7 @@ func (l *lowerer) expr(e ast.Expr) ast.Expr {
 		if e.Op == token.AND {
 			return l.unary(e.Op, l.addressable(e.X))
 		}
-		return l.unary(e.Op, l.expr(e.X))
+		return l.single(l.unary(e.Op, l.expr(e.X)), l.info.TypeOf(e))
 	case *ast.BinaryExpr:
 		return l.binary(e)
 	case *ast.SliceExpr:
@@ -40,8 +41,15 @@ func (l *lowerer) expr(e ast.Expr) ast.Expr {
 		_, commaOK := l.info.TypeOf(e).(*types.Tuple)
 		return l.assertion(l.operand(e.X), l.info.TypeOf(e.Type), commaOK)
 	}
-	p := l.place(e)
-	return l.read(p)
+	return l.single(l.read(l.place(e)), l.info.TypeOf(e))
+}
+
+// single converts x to its own type. Otherwise gomacro would pass f(m[k]) and f(<-c) two arguments.
+func (l *lowerer) single(x ast.Expr, t types.Type) ast.Expr {
+	if _, commaOK := t.(*types.Tuple); commaOK {
+		return x
+	}
+	return call(l.typeExpr(l.mirror(t)), x)
 }
 
 // place is an expression that may be stored loose.
@@ -257,7 +265,7 @@ func (l *lowerer) composite(e *ast.CompositeLit) ast.Expr {
 			key, element = l.as(key, u.Key()), l.as(element, u.Elem())
 		case interface{ Elem() types.Type }:
 			if element = l.as(element, u.Elem()); key != nil {
-				key = l.constant(l.info.Types[key].Value, intType)
+				key = &ast.BasicLit{Kind: token.INT, Value: constant.ToInt(l.info.Types[key].Value).ExactString()}
 			}
 		}
 		if key != nil {

@@ -15,6 +15,7 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/cosmos72/gomacro/base"
 	"github.com/cosmos72/gomacro/fast"
 	"github.com/cosmos72/gomacro/xreflect"
 	"golang.org/x/tools/go/types/typeutil"
@@ -49,6 +50,7 @@ const (
 	hiddenPackage = "·"
 	pollName      = "·poll"
 	enterName     = "·enter"
+	keepPanicName = "·keepPanic"
 )
 
 // New returns a machine with no variables.
@@ -58,20 +60,43 @@ func New(library *link.Library, runtime Runtime) *Machine {
 	m := &Machine{Interp: fast.New(), library: library, runtime: runtime, slots: map[string][]*slot{}, typeNames: map[reflect.Type]string{}}
 	m.Interp.Comp.Stdout, m.Interp.Comp.Stderr = io.Discard, io.Discard
 	m.Interp.Comp.Universe.Importer = &xreflect.Importer{} // nor need it search the disk for each package
-	m.declareStatement(pollName, runtime.Poll)
-	m.declareStatement(enterName, runtime.Enter)
+	m.declareStatement(pollName, step(runtime.Poll))
+	m.declareStatement(enterName, step(runtime.Enter))
+	m.declareStatement(keepPanicName, keepPanic)
 	return m
 }
 
-// declareStatement makes name() a statement that calls run with the interpreter's frame.
-func (m *Machine) declareStatement(name string, run func(*fast.Env)) {
+// step returns a statement that calls run with the interpreter's frame.
+func step(run func(*fast.Env)) fast.Stmt {
+	return func(env *fast.Env) (fast.Stmt, *fast.Env) {
+		run(env)
+		env.IP++
+		return env.Code[env.IP], env
+	}
+}
+
+// keepPanic goes before each defer. gomacro remembers one panic at a time, so a function that
+// recovers from its own, while its caller is panicking, would swallow the caller's too.
+func keepPanic(env *fast.Env) (fast.Stmt, *fast.Env) {
+	env.IP++
+	run := env.Run
+	frame, cause := run.PanicFun, run.Panic
+	if frame == nil {
+		return env.Code[env.IP], env
+	}
+	run.Signals.Sync, run.InstallDefer = base.SigDefer, func() {
+		if run.PanicFun == nil {
+			run.PanicFun, run.Panic = frame, cause
+		}
+	}
+	return run.Interrupt, env
+}
+
+// declareStatement makes name() compile to statement.
+func (m *Machine) declareStatement(name string, statement fast.Stmt) {
 	length := m.Interp.Comp.Resolve("len")
 	m.Interp.DeclBuiltin(name, fast.Builtin{Compile: func(c *fast.Comp, _ fast.Symbol, call *ast.CallExpr) *fast.Call {
-		c.Append(func(env *fast.Env) (fast.Stmt, *fast.Env) {
-			run(env)
-			env.IP++
-			return env.Code[env.IP], env
-		}, call.Pos())
+		c.Append(statement, call.Pos())
 		// A builtin must compile to a call. This one is constant, so gomacro drops it.
 		empty := &ast.BasicLit{Kind: token.STRING, Value: `""`}
 		return length.Value.(fast.Builtin).Compile(c, *length, &ast.CallExpr{Args: []ast.Expr{empty}})
@@ -82,11 +107,11 @@ func (m *Machine) declareStatement(name string, run func(*fast.Env)) {
 // after a panic, the one that panicked. It then clears what gomacro remembers of the goroutine.
 func (m *Machine) Inspector(look func(*fast.Env)) func() {
 	const name = "·inspect"
-	m.declareStatement(name, func(env *fast.Env) {
+	m.declareStatement(name, step(func(env *fast.Env) {
 		look(env.Caller)
 		run := env.Run
 		env.Caller, run.ExecFlags, run.PanicFun, run.DeferOfFun, run.Panic = nil, 0, nil, nil, nil
-	})
+	}))
 	return m.evaluate(procedure(&ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(name)}}))
 }
 
@@ -105,7 +130,6 @@ type Events struct {
 func (m *Machine) Compile(c *check.Cell, events Events) (run func(), err error) {
 	l := &lowerer{Machine: m, cell: c, info: c.Info, events: events, names: map[types.Object]string{}, unseen: unseenErrors(c)}
 	l.hidden = &fast.Import{EnvBinds: &fast.EnvBinds{}}
-	l.hidden.Types = map[string]xreflect.Type{}
 	comp := m.Interp.Comp
 	comp.NewBind(hiddenPackage, fast.ConstBind, comp.TypeOfPtrImport()).Value = l.hidden
 	defer func() {

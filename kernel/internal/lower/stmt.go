@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"regexp"
@@ -124,14 +125,15 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 		}
 		return []ast.Stmt{do(l.expr(s.X))}
 	case *ast.IncDecStmt:
-		return []ast.Stmt{&ast.IncDecStmt{X: l.expr(s.X), Tok: s.Tok}}
+		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
+		return l.update(s.X, op, l.constant(constant.MakeInt64(1), l.info.TypeOf(s.X)), false)
 	case *ast.SendStmt:
 		return []ast.Stmt{l.send(s)}
 	case *ast.AssignStmt:
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			return l.assign(s.Lhs, s.Rhs)
 		}
-		return []ast.Stmt{&ast.AssignStmt{Lhs: []ast.Expr{l.expr(s.Lhs[0])}, Tok: s.Tok, Rhs: []ast.Expr{l.expr(s.Rhs[0])}}}
+		return l.update(s.Lhs[0], s.Tok-token.ADD_ASSIGN+token.ADD, l.expr(s.Rhs[0]), l.acts(s.Rhs[0]))
 	case *ast.DeclStmt:
 		return l.declare(s.Decl.(*ast.GenDecl))
 	case *ast.ReturnStmt:
@@ -144,7 +146,7 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 		if l.info.Types[s.Call.Fun].IsBuiltin() {
 			deferred = call(procedure(do(deferred)))
 		}
-		return []ast.Stmt{block(append(list, &ast.DeferStmt{Defer: l.pos, Call: deferred})...)}
+		return []ast.Stmt{block(append(list, do(call(l.ident(keepPanicName))), &ast.DeferStmt{Defer: l.pos, Call: deferred})...)}
 	}
 	return nil // an empty statement
 }

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -57,9 +56,6 @@ func (l *lowerer) cases(body *ast.BlockStmt, test func(ast.Expr) ast.Expr, start
 		lowered := &ast.CaseClause{Case: l.pos}
 		for _, e := range clause.List {
 			condition := test(e)
-			if value := l.info.Types[e].Value; value != nil && value.Kind() == constant.Bool {
-				condition = l.native(func(b bool) bool { return b }, condition) // gomacro refuses two constant cases that agree
-			}
 			if lowered.List != nil {
 				condition = binary(lowered.List[0], token.LOR, condition)
 			}
@@ -69,6 +65,10 @@ func (l *lowerer) cases(body *ast.BlockStmt, test func(ast.Expr) ast.Expr, start
 		out.Body.List = append(out.Body.List, lowered)
 	}
 	return out
+}
+
+func (l *lowerer) receiving(e ast.Expr) ast.Expr {
+	return l.unary(token.ARROW, l.expr(ast.Unparen(e).(*ast.UnaryExpr).X))
 }
 
 func (l *lowerer) selection(s *ast.SelectStmt) ast.Stmt {
@@ -84,11 +84,17 @@ func (l *lowerer) selection(s *ast.SelectStmt) ast.Stmt {
 		case *ast.SendStmt:
 			lowered.Comm = l.send(comm)
 		case *ast.ExprStmt:
-			lowered.Comm = do(l.expr(comm.X))
+			lowered.Comm = do(l.receiving(comm.X))
 		case *ast.AssignStmt:
-			var receive []ast.Stmt
-			lowered.Body = l.receive(comm.Lhs, l.evaluated(&receive, comm.Rhs...))
-			lowered.Comm = receive[0]
+			var (
+				receive []ast.Stmt
+				values  []operand
+			)
+			parts := results(l.info.TypeOf(comm.Rhs[0]))
+			for i, name := range l.temps(&receive, l.receiving(comm.Rhs[0]), len(parts)) {
+				values = append(values, operand{name, parts[i]})
+			}
+			lowered.Comm, lowered.Body = receive[0], l.receive(comm.Lhs, values)
 		}
 		lowered.Body = append(lowered.Body, l.list(clause.Body)...)
 		out.Body.List = append(out.Body.List, lowered)
