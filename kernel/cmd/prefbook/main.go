@@ -41,6 +41,7 @@ func rootCommand() *cobra.Command {
 		labCommand(),
 		installCommand(),
 		runCommand(),
+		fetchCommand(),
 	)
 	return root
 }

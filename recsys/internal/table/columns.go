@@ -38,20 +38,17 @@ func (t *Table) Locate(roles []Role, noHeader bool) ([]int, error) {
 	if len(t.Head) == 0 {
 		return nil, fmt.Errorf("%s has a header and no rows", t.Name)
 	}
-	if t.most = len(t.Header); t.Header == nil {
-		t.most = len(t.Head[0].Cells)
+	if t.most = t.Width(); t.Header == nil && !t.anyWidth {
 		t.least = t.most - trailingEmpty(t.Head[0].Cells) // with no header to go by, a row of another length may be shifted
-		if t.anyWidth {
-			t.most = max(t.most, len(roles))
-		}
 	}
+	t.floatIDs = nil
 	columns, err := t.assign(roles)
 	if err != nil {
 		return nil, err
 	}
 	for k, c := range columns {
-		if t.inexact[c] != nil && !roles[k].Value {
-			return nil, t.inexact[c]
+		if c != None && c < len(t.floats) && t.floats[c] > 0 && !roles[k].Value {
+			t.floatIDs = append(t.floatIDs, c)
 		}
 		t.least = max(t.least, c+1)
 	}
@@ -63,10 +60,13 @@ func (t *Table) Locate(roles []Role, noHeader bool) ([]int, error) {
 
 // Width is the number of columns, once the header is settled.
 func (t *Table) Width() int {
-	if t.Header == nil {
-		return len(t.Head[0].Cells)
+	switch {
+	case t.Header != nil:
+		return len(t.Header)
+	case t.anyWidth:
+		return len(slices.MaxFunc(t.Head, func(a, b Row) int { return len(a.Cells) - len(b.Cells) }).Cells)
 	}
-	return len(t.Header)
+	return len(t.Head[0].Cells)
 }
 
 // Use adds a column that every row must reach.

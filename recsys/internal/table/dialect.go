@@ -75,6 +75,9 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		if closed > 0 && len(cell) == closed-start {
 			cell = trim(strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`))
 		}
+		if len(cell) > 1 && cell[0] == '\'' && isFormula(cell) {
+			cell = cell[1:] // undoes Defuse
+		}
 		cells = append(cells, cell)
 		if i == len(text) || text[i] == d.newline {
 			if cell == "" && d.separator == Spaces {
@@ -84,6 +87,20 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		}
 	}
 	return nil, text, 0, errTooWide
+}
+
+// Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
+func Defuse(cell string) string {
+	if isFormula(cell) {
+		return "'" + cell
+	}
+	return cell
+}
+
+// isFormula looks past apostrophes, so that text which already has one comes back with it.
+func isFormula(cell string) bool {
+	cell = strings.TrimLeft(cell, "' \t\r\n")
+	return cell != "" && strings.IndexByte("=+-@", cell[0]) >= 0
 }
 
 // ends reports whether text starts with a line end or the whole of a long separator.

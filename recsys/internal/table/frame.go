@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"reflect"
 	"strconv"
 
@@ -21,13 +20,9 @@ func FromFrame(df dataframe.DataFrame) (*Table, error) {
 		return nil, fmt.Errorf("the frame holds an error: %w", df.Err)
 	}
 	height, width := df.Dims()
-	t := &Table{Name: "the frame", Header: df.Names(), unit: "row", typed: true, inexact: map[int]error{}}
-	for c, kind := range df.Types() {
-		for r := 0; kind == series.Float && r < height && t.inexact[c] == nil; r++ {
-			if x := df.Elem(r, c).Float(); math.Abs(x) >= 1<<53 {
-				t.inexact[c] = t.CellError(r+1, c, fmt.Errorf("the id %g is a float that has lost digits: load the column as text, with dataframe.WithTypes or DetectTypes(false)", x))
-			}
-		}
+	t := &Table{Name: "the frame", Header: df.Names(), unit: "row", typed: true}
+	for _, kind := range df.Types() {
+		t.floats = append(t.floats, map[series.Type]float64{series.Float: 1 << 53}[kind])
 	}
 	done := 0
 	t.next = func() (block, error) {

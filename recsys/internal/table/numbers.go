@@ -23,6 +23,7 @@ func IsMissing(cell string) bool {
 // Numbers reads a column of numbers.
 type Numbers struct {
 	mark      byte // the decimal mark, or 0 where the first rows do not show it
+	typed     bool // only cells typed as text have commas, and those may be either
 	semicolon bool // the separator of the countries that write 1.234 for a thousand and more
 }
 
@@ -37,9 +38,13 @@ func (t *Table) Numbers(column int, decimal string) (Numbers, error) {
 	default:
 		return n, fmt.Errorf(`Source.Decimal is %q: it must be "." or ","`, decimal)
 	}
+	if t.typed {
+		n.mark, n.typed = '.', true
+		return n, nil
+	}
 	var points, commas bool
 	for _, cell := range t.Sample(column) {
-		if strings.ContainsAny(cell, ".,") && (!t.typed || strings.Contains(cell, ",")) {
+		if strings.ContainsAny(cell, ".,") {
 			_, point := spelled(cell, '.')
 			_, comma := spelled(cell, ',')
 			if points, commas = points || point && !comma, commas || comma && !point; points && !commas && t.Separator == "," {
@@ -50,7 +55,7 @@ func (t *Table) Numbers(column int, decimal string) (Numbers, error) {
 	switch {
 	case points && !commas:
 		n.mark = '.'
-	case commas && !points && !t.typed:
+	case commas && !points:
 		n.mark = ','
 	}
 	return n, nil
@@ -81,7 +86,7 @@ func (n Numbers) Parse(cell string) (float64, error) {
 
 func (n Numbers) parseAny(cell string) (float64, error) {
 	x, point := spelled(cell, '.')
-	if point && (n.mark == '.' || n.mark == 0 && !n.semicolon && !strings.Contains(cell, ",")) {
+	if point && (n.mark == '.' && !(n.typed && strings.Contains(cell, ",")) || n.mark == 0 && !n.semicolon && !strings.Contains(cell, ",")) {
 		return x, nil
 	}
 	switch y, comma := spelled(cell, ','); {

@@ -1,13 +1,19 @@
 package table
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path"
+	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 )
 
 // Options say how to open a source. The zero value infers all that can be inferred.
@@ -26,12 +32,12 @@ const (
 var errUnpacked = fmt.Errorf("it unpacks to more than the limit of %d MiB plus %d times its size; if that is right, unpack it first", UnpackedFree>>20, UnpackedRatio)
 
 // Open opens a file. Its first bytes decide the format, whatever its name.
-func Open(path string, o Options) (*Table, error) {
-	f, err := os.Open(path)
+func Open(name string, o Options) (*Table, error) {
+	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	t, err := Read(path, f, o)
+	t, err := Read(name, f, o)
 	if err != nil {
 		f.Close()
 		return nil, err
@@ -43,7 +49,7 @@ func Open(path string, o Options) (*Table, error) {
 // Read opens a stream. name stands for it in messages.
 func Read(name string, r io.Reader, o Options) (*Table, error) {
 	t := &Table{Name: name}
-	err := t.open(r, o, false)
+	err := t.open(r, o, 0)
 	if err == nil {
 		err = t.sample()
 	}
@@ -54,12 +60,12 @@ func Read(name string, r io.Reader, o Options) (*Table, error) {
 	return t, nil
 }
 
-func (t *Table) open(r io.Reader, o Options, nested bool) error {
+func (t *Table) open(r io.Reader, o Options, depth int) error {
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	magic, _ := buffered.Peek(8) // the next read meets the same error
 	is := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }
-	switch {
-	case nested && is("\x1f\x8b"):
+	switch parquet := is("PAR1"); {
+	case depth > 1:
 		return fmt.Errorf("%s is packed twice: unpack it first", t.Name)
 	case is("\x1f\x8b"):
 		packed := &counter{from: buffered}
@@ -67,13 +73,83 @@ func (t *Table) open(r io.Reader, o Options, nested bool) error {
 		if err != nil {
 			return damaged(t.Name, err)
 		}
-		return t.open(&counter{from: unpacked, packed: packed}, o, true)
+		return t.open(&counter{from: unpacked, packed: packed}, o, depth+1)
+	case parquet, is("PK\x03\x04"):
+		whole, err := t.randomAccess(r, buffered)
+		if err != nil {
+			return err
+		}
+		if parquet {
+			return t.openParquet(whole, whole.Size())
+		}
+		return t.openZip(whole, o, depth)
 	case is("\xd0\xcf\x11\xe0"):
 		return fmt.Errorf("%s is an old (.xls) or password-protected workbook: save it as .xlsx or CSV", t.Name)
 	case is("BZh9") || is("\xfd7zXZ") || is("\x28\xb5\x2f\xfd") || is("7z\xbc\xaf"):
 		return fmt.Errorf("%s is packed with something other than gzip or zip: unpack it first", t.Name)
 	}
 	return t.openText(buffered, o)
+}
+
+// randomAccess uses a file where it is, and holds any other stream in memory.
+func (t *Table) randomAccess(r io.Reader, buffered *bufio.Reader) (*io.SectionReader, error) {
+	if f, ok := r.(*os.File); ok {
+		info, statErr := f.Stat()
+		at, seekErr := f.Seek(0, io.SeekCurrent)
+		if start := at - int64(buffered.Buffered()); statErr == nil && seekErr == nil && info.Mode().IsRegular() {
+			return io.NewSectionReader(f, start, info.Size()-start), nil
+		}
+	}
+	var all bytes.Buffer
+	for {
+		if _, err := io.CopyN(&all, buffered, 16<<20); errors.Is(err, io.EOF) {
+			return io.NewSectionReader(bytes.NewReader(all.Bytes()), 0, int64(all.Len())), nil
+		} else if err != nil {
+			return nil, damaged(t.Name, err)
+		}
+		if err := memory.Check("reading "+t.Name, 2*float64(all.Cap())); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// openZip opens a workbook, or the one file in an archive.
+func (t *Table) openZip(r *io.SectionReader, o Options, depth int) error {
+	archive, err := zip.NewReader(r, r.Size())
+	if err != nil {
+		return fmt.Errorf("%s is a workbook or zip archive that is damaged or cut short: %w", t.Name, err)
+	}
+	var files []*zip.File
+	var names []string
+	for _, file := range archive.File {
+		switch name := strings.ToLower(path.Base(file.Name)); {
+		case name == "workbook.xml":
+			return t.openExcel(archive, r, o)
+		case file.Name == "mimetype" || name == "workbook.bin":
+			return fmt.Errorf("%s is an OpenDocument or binary workbook: save it as .xlsx or CSV", t.Name)
+		case !file.FileInfo().IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "readme"):
+			files, names = append(files, file), append(names, file.Name)
+		}
+	}
+	if len(files) != 1 {
+		return fmt.Errorf("%s holds %d files, %.60q: unpack it, and read one", t.Name, len(files), names[:min(len(names), 10)])
+	}
+	if err := t.checkUnpacked(float64(files[0].UncompressedSize64), r.Size()); err != nil {
+		return err
+	}
+	inner, err := files[0].Open()
+	if err != nil {
+		return damaged(t.Name, err)
+	}
+	t.closers = append(t.closers, inner)
+	return t.open(inner, o, depth+1)
+}
+
+func (t *Table) checkUnpacked(unpacked float64, packed int64) error {
+	if unpacked > UnpackedFree+UnpackedRatio*float64(packed) {
+		return damaged(t.Name, errUnpacked)
+	}
+	return nil
 }
 
 // counter counts the bytes read, and holds unpacked ones to the limit.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"sync"
@@ -51,17 +52,18 @@ type Table struct {
 	Header    []string // nil if there is none, or none has been found yet
 	Separator string   // of delimited text
 
-	unit     string    // what a row is called in messages
-	typed    bool      // numbers were stored as numbers, not spelled by a person
-	epoch    time.Time // of a workbook's serial dates
-	inexact  map[int]error
+	unit     string                // what a row is called in messages
+	typed    bool                  // numbers were stored as numbers, not spelled by a person
+	epoch    time.Time             // of a workbook's serial dates
+	floats   []float64             // for each column of floats, where they start to skip whole numbers; else 0
+	floatIDs []int                 // those of them that hold ids
 	pending  []block               // read for Head, and still to be scanned
 	next     func() (block, error) // io.EOF after the last
 	closers  []io.Closer
-	from     int // the first line of data
-	least    int // cells that a row must have
-	most     int // cells that a row may fill; 0 for any number
-	anyWidth bool
+	from     int  // the first line of data
+	least    int  // cells that a row must have
+	most     int  // cells that a row may fill; 0 for any number
+	anyWidth bool // a sheet's rows end at their last value
 }
 
 // Close releases the source.
@@ -219,6 +221,11 @@ func (t *Table) dataOnly(visit Visit) Visit {
 		}
 		if t.most > 0 && len(cells) > t.most && filled(cells[t.most:]) > 0 {
 			return t.RowError(line, fmt.Errorf("%d cells in a table of %d columns, the last being %.80q; a value that holds the separator needs quotes around it", len(cells), t.most, cells[len(cells)-1]))
+		}
+		for _, c := range t.floatIDs {
+			if x, err := (Numbers{mark: '.'}).Parse(cells[c]); err == nil && math.Abs(x) >= t.floats[c] {
+				return t.CellError(line, c, fmt.Errorf("the id %s is a float that has lost digits: load the column as text (in gota, with WithTypes or DetectTypes(false))", cells[c]))
+			}
 		}
 		return visit(cells, line)
 	}

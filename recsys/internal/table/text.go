@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -145,5 +144,5 @@ func damaged(name string, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s is cut short", name)
 	}
-	return fmt.Errorf("%s: %w", cmp.Or(name, "the input"), err)
+	return fmt.Errorf("%s: %w", name, err)
 }

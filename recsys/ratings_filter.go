@@ -1,0 +1,97 @@
+package recsys
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Core keeps the largest part of the ratings in which every user has at least perUser ratings and every
+// item at least perItem: the k-core. Dropping a user can take an item below its bar, and so on.
+func (r *Ratings) Core(perUser, perItem int) (*Ratings, error) {
+	if r.Len() == 0 {
+		return nil, fmt.Errorf("Core: %w", errNoRatings)
+	}
+	// Users are the nodes 0:users, and items follow. Each is dropped once, so a long cascade costs no more.
+	byUser, byItem, users := r.byUser.Pattern, r.byUser.Pattern.Transpose(), int32(r.users.Len())
+	spare := slices.Concat(r.userCounts(), byUser.ColumnCounts()) // ratings above the bar
+	var dropping []int32
+	for node := range int32(len(spare)) {
+		bar := perUser
+		if node >= users {
+			bar = perItem
+		}
+		if spare[node] -= max(bar, 1); spare[node] < 0 {
+			dropping = append(dropping, node)
+		}
+	}
+	for k := 0; k < len(dropping); k++ {
+		from, row, offset := byUser, dropping[k], users
+		if row >= users {
+			from, row, offset = byItem, row-users, 0
+		}
+		for _, other := range from.Columns(int(row)) {
+			if spare[offset+other]--; spare[offset+other] == -1 {
+				dropping = append(dropping, offset+other)
+			}
+		}
+	}
+	if len(dropping) == len(spare) {
+		return nil, fmt.Errorf("Core: no ratings are left when each user needs %d and each item %d", perUser, perItem)
+	}
+	return r.subset(func(u, k int) bool { return spare[u] >= 0 && spare[users+byUser.Col[k]] >= 0 }), nil
+}
+
+// TopItems keeps the ratings of the n most rated items. Ties go to the earlier id.
+func (r *Ratings) TopItems(n int) (*Ratings, error) {
+	if err := r.checkTop("TopItems", n); err != nil {
+		return nil, err
+	}
+	kept := markLargest(n, r.byUser.ColumnCounts())
+	return r.subset(func(_, k int) bool { return kept[r.byUser.Col[k]] }), nil
+}
+
+// TopUsers keeps the ratings of the n most active users. Ties go to the earlier id.
+func (r *Ratings) TopUsers(n int) (*Ratings, error) {
+	if err := r.checkTop("TopUsers", n); err != nil {
+		return nil, err
+	}
+	kept := markLargest(n, r.userCounts())
+	return r.subset(func(u, _ int) bool { return kept[u] }), nil
+}
+
+// Filter keeps the ratings for which keep is true.
+func (r *Ratings) Filter(keep func(user, item string, rating float64) bool) (*Ratings, error) {
+	if r.Len() > 0 {
+		r = r.subset(func(u, k int) bool { return keep(r.users.Name(u), r.items.Name(int(r.byUser.Col[k])), r.byUser.Val[k]) })
+	}
+	if r.Len() == 0 {
+		return nil, fmt.Errorf("Filter: %w left", errNoRatings)
+	}
+	return r, nil
+}
+
+func (r *Ratings) checkTop(method string, n int) error {
+	if r.Len() == 0 {
+		return fmt.Errorf("%s: %w", method, errNoRatings)
+	}
+	if n < 1 {
+		return fmt.Errorf("%s: n is %d, and must be at least 1", method, n)
+	}
+	return nil
+}
+
+func (r *Ratings) userCounts() []int {
+	counts := make([]int, r.users.Len())
+	for u := range counts {
+		counts[u] = r.byUser.Count(u)
+	}
+	return counts
+}
+
+func markLargest(n int, counts []int) []bool {
+	marks := make([]bool, len(counts))
+	for _, k := range highest(n, countFrom[int32](0, len(counts)), func(k int) float64 { return float64(counts[k]) }) {
+		marks[k] = true
+	}
+	return marks
+}
