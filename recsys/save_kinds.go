@@ -6,6 +6,9 @@ func kinds() []kind {
 	return []kind{
 		kindOf[ItemMeanModel, ItemMean]("ItemMean"),
 		kindOf[PopularityModel, Popularity]("Popularity"),
+		kindOf[UserKNNModel, UserKNN]("UserKNN"),
+		kindOf[ItemKNNModel, ItemKNN]("ItemKNN"),
+		kindOf[EigenRankModel, EigenRank]("EigenRank"),
 		kindOf[ComponentModel, LogisticPCA]("LogisticPCA"),
 		kindOf[ComponentModel, PCA]("PCA"),
 		kindOf[ComponentModel, GeneralizedPCA]("GeneralizedPCA"),

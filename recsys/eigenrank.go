@@ -1,0 +1,119 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/neighbours"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// EigenRank (Liu & Yang 2008) ranks by the pairwise preferences of similar users. Ψ(i, j) is the
+// neighbours' weighted mean of r(i) − r(j). A random walk steps from j to i in proportion to exp Ψ(i, j),
+// and items are ranked by the time that it spends on each. Its scores are not ratings.
+//
+// By default the neighbours are those of UserKNN, and Ψ leans towards the items' biases where few of
+// them rated both.
+type EigenRank struct {
+	Neighbours int     `max:"10000"` // default 200, or 100 if Published
+	Teleport   float64 `max:"0.99"`  // the chance that a step jumps to an item that the user rated well; default 0.2
+	Greedy     bool    // instead of walking, repeatedly take the item most preferred to the rest
+
+	// Core bounds the work for each user. This many items, those that the neighbours rated most, are
+	// ranked against each other, and any other against those. Default 128, or 2,000 if Published.
+	Core int `max:"8192"`
+
+	Power   float64 `max:"8"` // as in UserKNN; default 2
+	Damping float64 // as in UserKNN; default 1
+
+	Published bool // see PublishedEigenRank
+	MinCommon int  // if Published, the fewest items that a neighbour must share with the user; default 2
+}
+
+// PublishedEigenRank is the pLPA paper's ER: the walk, with Kendall's rank correlation as the similarity.
+func PublishedEigenRank(neighbours int) EigenRank {
+	return EigenRank{Neighbours: neighbours, Published: true}
+}
+
+// EigenRankModel is a fitted EigenRank.
+type EigenRankModel struct {
+	fitted
+	near neighbourhood
+}
+
+// Fit indexes the ratings. The work is done when a user is scored, so score all of a user's items in one call.
+func (s EigenRank) Fit(ctx context.Context, train *Ratings) (*EigenRankModel, error) {
+	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	method, err := s.build(train)
+	if err != nil {
+		return nil, err
+	}
+	near := newNeighbourhood(method, train, train)
+	return &EigenRankModel{fittedOn(train, "EigenRank", s, near.engine(), loop.History{}), near}, nil
+}
+
+// build fills in the defaults, and makes the method.
+func (s *EigenRank) build(pool *Ratings) (neighbours.Method, error) {
+	switch {
+	case s.Published:
+		s.Neighbours, s.Core, s.MinCommon = cmp.Or(s.Neighbours, 100), cmp.Or(s.Core, 2000), cmp.Or(s.MinCommon, 2)
+	case s.MinCommon > 0:
+		return nil, errors.New("EigenRank: only the published method has MinCommon")
+	default:
+		s.Neighbours, s.Core, s.Power, s.Damping = cmp.Or(s.Neighbours, 200), cmp.Or(s.Core, 128), cmp.Or(s.Power, 2), cmp.Or(s.Damping, 1)
+	}
+	if !s.Greedy {
+		s.Teleport = cmp.Or(s.Teleport, 0.2)
+	}
+	core := min(s.Core, pool.items.Len())
+	tables := 4 * float64(runtime.GOMAXPROCS(0)) * float64(core) * float64(core+2*s.Neighbours)
+	if err := checkNeighbourhood(*s, pool, s.Published, s.Power, s.Damping, tables); err != nil {
+		return nil, err
+	}
+	return neighbours.NewEigenRank(pool.byUser, neighbours.RankSettings{
+		Settings: neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping},
+		Core:     s.Core, Teleport: s.Teleport, Greedy: s.Greedy, Published: s.Published, MinCommon: s.MinCommon,
+	}), nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s EigenRank) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// FoldIn returns a model that also knows the users in extra. They get neighbours, but do not become any.
+func (m *EigenRankModel) FoldIn(ctx context.Context, extra *Ratings) (*EigenRankModel, error) {
+	base, near, err := m.near.foldInto(ctx, &m.fitted, extra)
+	if err != nil {
+		return nil, err
+	}
+	return &EigenRankModel{base, near}, nil
+}
+
+// Explain splits the walk's time on an item by the item that it came from.
+func (m *EigenRankModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason {
+		reasons := m.near.reasons(u, i, "the walk teleports to it", func(p neighbours.Part) (string, string) {
+			return "the walk steps to it from this item", m.items.Name(int(p.Row))
+		})
+		switch {
+		case len(reasons) == 1:
+			reasons[0].text = "its place in the order of the neighbours, or of everyone if there are none"
+		case reasons[0].contribution == 0:
+			reasons = reasons[1:]
+		}
+		return reasons
+	})
+}
+
+func (m *EigenRankModel) persist(a *store.Archive) engine {
+	s := m.settings.(EigenRank)
+	return m.near.persist(a, &m.fitted, s.build)
+}

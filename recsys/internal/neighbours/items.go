@@ -1,0 +1,96 @@
+package neighbours
+
+import (
+	"context"
+
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/parallel"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// Items corrects the baseline for an item by the user's surprises at the items most like it.
+type Items struct {
+	Settings
+	baseline  baseline
+	surprises sparse.Matrix[float32] // items × users
+	cosines   *cosines
+	informs   sparse.Matrix[float32] // row i has i's weight for each item that counts it as a neighbour
+	votes     tallies
+}
+
+// NewItems finds and keeps each item's neighbours. An item with one rating gets none: it would be
+// like everything that its one rater liked.
+func NewItems(ctx context.Context, pool Ratings, s Settings) (*Items, error) {
+	m := &Items{Settings: s, baseline: newBaseline(pool)}
+	byUser := m.baseline.allSurprises(pool)
+	m.surprises = byUser.Transpose()
+	m.cosines = newCosines(m.surprises, byUser)
+
+	const stage = 512 // items between reports of progress
+	nearest := sparse.Matrix[float32]{Pattern: sparse.Pattern{Cols: pool.Cols, Start: []int{0}}}
+	items, weights := make([][]int32, stage), make([][]float32, stage)
+	progress := loop.Progress{Task: "ItemKNN", Total: pool.Cols}
+	defer func() {
+		progress.Finished = true
+		loop.Report(ctx, progress)
+	}()
+	for progress.Done < pool.Cols {
+		loop.Report(ctx, progress)
+		size := min(stage, pool.Cols-progress.Done)
+		err := parallel.Each(ctx, parallel.Even(size, 1), func(k, _ int) {
+			items[k], weights[k] = nil, nil
+			if item := progress.Done + k; m.surprises.Count(item) > 1 {
+				items[k], weights[k] = m.nearest(item, s.Neighbours)
+				weigh(weights[k], s.Power)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		for k := range size {
+			nearest.Append(items[k], weights[k])
+		}
+		progress.Done += size
+	}
+	m.informs = nearest.Transpose()
+	return m, nil
+}
+
+func (m *Items) nearest(item, k int) ([]int32, []float32) {
+	users, surprises := m.surprises.Row(item)
+	return m.cosines.nearest(users, surprises, int32(item), k)
+}
+
+// Similarities writes the item's positive similarities to out, which must be clear.
+func (m *Items) Similarities(item int, out []float64) {
+	items, similarities := m.nearest(item, len(out))
+	for n, i := range items {
+		out[i] = float64(similarities[n])
+	}
+}
+
+// Score predicts ratings.
+func (m *Items) Score(u User, items []int32, out []float64) {
+	m.baseline.score(u, items, out)
+	m.votes.adjust(m.baseline, m.Damping, items, out, func(votes []tally) {
+		for n, surprise := range m.baseline.surprises(nil, u.Items, u.Ratings) {
+			informed, weights := m.informs.Row(int(u.Items[n]))
+			for k, i := range informed {
+				votes[i].total += weights[k] * surprise
+				votes[i].weight += weights[k]
+			}
+		}
+	})
+}
+
+// Explain has a part for each of the item's neighbours that the user rated.
+func (m *Items) Explain(u User, item int32) (start float64, parts []Part) {
+	total := m.Damping
+	for n, surprise := range m.baseline.surprises(nil, u.Items, u.Ratings) {
+		if k, found := m.informs.Find(int(u.Items[n]), item); found {
+			parts = append(parts, Part{u.Items[n], u.Ratings[n], float64(m.informs.Val[k] * surprise)})
+			total += float64(m.informs.Val[k])
+		}
+	}
+	return m.baseline.of(u, item), share(parts, m.baseline.spread/total)
+}

@@ -1,0 +1,96 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/neighbours"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// ItemKNN predicts a rating from the user's own ratings of similar items. By default it works on what
+// user and item biases leave unexplained, as UserKNN does, and keeps a list of each item's neighbours.
+type ItemKNN struct {
+	Neighbours int     // default 200, or 40 if Published
+	Power      float64 `max:"8"` // a neighbour's weight is its similarity to this power; default 3
+	Damping    float64 // the weight of an imaginary neighbour with no surprises, where the nearest has 1; default 0.5
+	Published  bool    // see PublishedItemKNN
+}
+
+// PublishedItemKNN is the pLPA paper's IVS (Sarwar et al. 2001), and Surprise's item-based KNNBasic with
+// cosine similarity. Each prediction uses the most similar items among those that the user rated.
+func PublishedItemKNN(neighbours int) ItemKNN {
+	return ItemKNN{Neighbours: neighbours, Published: true}
+}
+
+// ItemKNNModel is a fitted ItemKNN.
+type ItemKNNModel struct {
+	fitted
+	near neighbourhood
+}
+
+// Fit finds each item's neighbours. The published method only indexes the ratings, and finds them as it scores.
+func (s ItemKNN) Fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error) {
+	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	method, err := s.build(ctx, train)
+	if err != nil {
+		return nil, err
+	}
+	near := newNeighbourhood(method, train, train)
+	return &ItemKNNModel{fittedOn(train, "Item kNN", s, near.engine(), loop.History{}), near}, nil
+}
+
+// build fills in the defaults, and makes the method.
+func (s *ItemKNN) build(ctx context.Context, pool *Ratings) (neighbours.Method, error) {
+	kept := 0.0
+	if s.Published {
+		s.Neighbours = cmp.Or(s.Neighbours, 40)
+	} else {
+		s.Neighbours, s.Power, s.Damping = cmp.Or(s.Neighbours, 200), cmp.Or(s.Power, 3), cmp.Or(s.Damping, 0.5)
+		kept = float64(pool.items.Len()) * float64(min(s.Neighbours, pool.items.Len()))
+	}
+	if err := checkNeighbourhood(*s, pool, s.Published, s.Power, s.Damping, 24*kept); err != nil {
+		return nil, err
+	}
+	if s.Published {
+		return neighbours.NewClassicItems(pool.byUser, s.Neighbours), nil
+	}
+	return neighbours.NewItems(ctx, pool.byUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping})
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s ItemKNN) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// RatingScale is the range of the training ratings.
+func (m *ItemKNNModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+// FoldIn returns a model that also knows the users in extra. The items' similarities stay as they are.
+func (m *ItemKNNModel) FoldIn(ctx context.Context, extra *Ratings) (*ItemKNNModel, error) {
+	base, near, err := m.near.foldInto(ctx, &m.fitted, extra)
+	if err != nil {
+		return nil, err
+	}
+	return &ItemKNNModel{base, near}, nil
+}
+
+// Explain splits a score into a starting point, and what the user's rating of each similar item adds.
+func (m *ItemKNNModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason {
+		return m.near.reasons(u, i, "expected before looking at similar items", func(p neighbours.Part) (string, string) {
+			return fmt.Sprintf("the user rated this similar item %g", p.Rating), m.items.Name(int(p.Row))
+		})
+	})
+}
+
+func (m *ItemKNNModel) persist(a *store.Archive) engine {
+	s := m.settings.(ItemKNN)
+	return m.near.persist(a, &m.fitted, func(pool *Ratings) (neighbours.Method, error) { return s.build(context.Background(), pool) })
+}

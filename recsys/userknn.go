@@ -1,0 +1,92 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/neighbours"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// UserKNN predicts a rating from those of similar users. By default it works on what user and item
+// biases leave unexplained: users are alike if those surprises have a high cosine, and the neighbours'
+// surprises at an item correct the biases' prediction.
+type UserKNN struct {
+	Neighbours int     // default 200, or 40 if Published
+	Power      float64 `max:"8"` // a neighbour's weight is its similarity to this power; default 2
+	Damping    float64 // the weight of an imaginary neighbour with no surprises, where the nearest has 1; default 1
+	Published  bool    // see PublishedUserKNN
+}
+
+// PublishedUserKNN is the pLPA paper's UPCC (Breese, Heckerman & Kadie 1998), and Surprise's KNNWithMeans
+// with Pearson similarity. Each prediction uses the most similar users among those who rated the item.
+func PublishedUserKNN(neighbours int) UserKNN {
+	return UserKNN{Neighbours: neighbours, Published: true}
+}
+
+// UserKNNModel is a fitted UserKNN.
+type UserKNNModel struct {
+	fitted
+	near neighbourhood
+}
+
+// Fit indexes the ratings. Neighbours are found when a user is scored.
+func (s UserKNN) Fit(ctx context.Context, train *Ratings) (*UserKNNModel, error) {
+	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	method, err := s.build(train)
+	if err != nil {
+		return nil, err
+	}
+	near := newNeighbourhood(method, train, train)
+	return &UserKNNModel{fittedOn(train, "User kNN", s, near.engine(), loop.History{}), near}, nil
+}
+
+// build fills in the defaults, and makes the method.
+func (s *UserKNN) build(pool *Ratings) (neighbours.Method, error) {
+	if err := checkNeighbourhood(*s, pool, s.Published, s.Power, s.Damping, 0); err != nil {
+		return nil, err
+	}
+	if s.Published {
+		s.Neighbours = cmp.Or(s.Neighbours, 40)
+		return neighbours.NewClassicUsers(pool.byUser, s.Neighbours), nil
+	}
+	s.Neighbours, s.Power, s.Damping = cmp.Or(s.Neighbours, 200), cmp.Or(s.Power, 2), cmp.Or(s.Damping, 1)
+	return neighbours.NewUsers(pool.byUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping}), nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s UserKNN) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// RatingScale is the range of the training ratings.
+func (m *UserKNNModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+// FoldIn returns a model that also knows the users in extra. They get neighbours, but do not become any.
+func (m *UserKNNModel) FoldIn(ctx context.Context, extra *Ratings) (*UserKNNModel, error) {
+	base, near, err := m.near.foldInto(ctx, &m.fitted, extra)
+	if err != nil {
+		return nil, err
+	}
+	return &UserKNNModel{base, near}, nil
+}
+
+// Explain splits a score into a starting point, and what each neighbour's rating adds.
+func (m *UserKNNModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason {
+		return m.near.reasons(u, i, "expected before asking the neighbours", func(p neighbours.Part) (string, string) {
+			return fmt.Sprintf("similar user %s rated it %g", m.near.pool.users.Name(int(p.Row)), p.Rating), item
+		})
+	})
+}
+
+func (m *UserKNNModel) persist(a *store.Archive) engine {
+	s := m.settings.(UserKNN)
+	return m.near.persist(a, &m.fitted, s.build)
+}
