@@ -1,0 +1,103 @@
+package recsys
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// dataRatings reads a file under PREFBOOK_DATA, or skips the test.
+func dataRatings(t testing.TB, path string) *Ratings {
+	t.Helper()
+	if os.Getenv("PREFBOOK_DATA") == "" {
+		t.Skip("PREFBOOK_DATA is not set")
+	}
+	r, err := ReadRatings(filepath.Join(os.Getenv("PREFBOOK_DATA"), path), Columns{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// The expected figures come from an independent prototype, on one fold of its own drawing.
+func TestRankingProtocolOnRealRatings(t *testing.T) {
+	for path, want := range map[string]float64{"eachmovie-subset/ratings.tsv": .656, "ml-1m/ratings.dat": .748} {
+		e, err := RankingProtocol{}.Split(dataRatings(t, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, err := Compare{Models: []Fitter{ItemMean{}}}.Run(t.Context(), e.Folds...)
+		if err != nil || !(math.Abs(c.Mean("ItemMean", NDCG{})-want) < 0.006) {
+			t.Errorf("%s: want about %v, got %v, %v", path, want, c, err)
+		}
+	}
+}
+
+// The sums are of Surprise 1.1.4's unclipped predictions, with every fifth rating by user and item held
+// out. Items with no training rating are left out: for those Surprise ignores the user.
+func TestPublishedKNNAgreesWithSurprise(t *testing.T) {
+	split, err := dataRatings(t, "ml-100k/u.data").divide("", func(_, k int) side { return testIf(k%5 == 0) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	known := split.Train.items.FindAll(split.Test.items.Names())
+	for fitter, want := range map[Fitter]float64{PublishedUserKNN(40): 70846.03450294836, PublishedItemKNN(40): 71405.77911387137} {
+		m, err := fitter.FitModel(t.Context(), split.Train)
+		if err != nil {
+			t.Fatal(err)
+		}
+		scores, err := scoreHeldOut(t.Context(), m, split.Test)
+		total := 0.0
+		for k, score := range scores {
+			if known[split.Test.byUser.Col[k]] >= 0 {
+				total += score
+			}
+		}
+		if err != nil || math.Abs(total-want) > 1e-6 {
+			t.Errorf("%+v: the predictions add up to %v, want %v (%v)", fitter, total, want, err)
+		}
+	}
+}
+
+func TestDefaultNeighbourhoodsBeatTheItemMean(t *testing.T) {
+	check := func(r *Ratings) {
+		c, err := Compare{Models: []Fitter{ItemMean{}, UserKNN{}, ItemKNN{}, EigenRank{}, EigenRank{Greedy: true}}}.Run(t.Context(), splitBy(t, Holdout{}, r))
+		if err != nil || c.Ranking(NDCG{})[4] != "ItemMean" {
+			t.Errorf("got %v, %v", c, err)
+		}
+		t.Log(c)
+	}
+	check(twoCamps(t, 80, 80, 0.5))
+	check(dataRatings(t, "ml-100k/u.data"))
+	check(dataRatings(t, "ml-latest-small/ratings.csv"))
+}
+
+func benchmarkFitAndPredict(b *testing.B, split Split, metric Metric, fitters ...Fitter) {
+	for k, name := range fitterNames(fitters) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				c, err := Compare{Models: fitters[k : k+1], Metrics: []Metric{metric}}.Run(b.Context(), split)
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(c.Mean(name, metric), metric.String())
+			}
+		})
+	}
+}
+
+// BenchmarkKNN fits four fifths of MovieLens 1M, and predicts the rest.
+func BenchmarkKNN(b *testing.B) {
+	split := splitBy(b, RandomSplit{}, dataRatings(b, "ml-1m/ratings.dat"))
+	benchmarkFitAndPredict(b, split, RMSE{}, PublishedUserKNN(40), PublishedItemKNN(40), UserKNN{}, ItemKNN{})
+}
+
+// BenchmarkEigenRank ranks for the 500 test users of the paper's protocol.
+func BenchmarkEigenRank(b *testing.B) {
+	e, err := PaperProtocol{}.Split(dataRatings(b, "ml-1m/ratings.dat"))
+	if err != nil {
+		b.Fatal(err)
+	}
+	benchmarkFitAndPredict(b, e.Folds[0], NDCG{}, PublishedEigenRank(100), EigenRank{Neighbours: 100}, EigenRank{})
+}
