@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -35,7 +34,7 @@ var binary = sync.OnceValues(func() (string, error) {
 type client struct {
 	testing.TB
 	process        *exec.Cmd
-	key            string
+	key, last      string
 	shell, control zmq4.Socket
 	inbox          chan message
 	exited         <-chan struct{}
@@ -125,9 +124,7 @@ func (c *client) next() message {
 	case m := <-c.inbox:
 		return m
 	case <-time.After(patience):
-		_ = c.process.Process.Signal(syscall.SIGQUIT) // for its stacks
-		<-c.exited
-		c.Fatal("the kernel does not answer")
+		c.Fatalf("the kernel does not answer; the last cell was:\n%s", c.last)
 	case <-c.exited:
 		c.Fatal("the kernel has exited")
 	}
@@ -203,6 +200,7 @@ func (m message) progress() bool {
 }
 
 func (c *client) submit(code string) string {
+	c.last = code
 	return c.send(c.shell, "execute_request", object{"code": code, "stop_on_error": false})
 }
 

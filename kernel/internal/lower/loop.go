@@ -22,7 +22,7 @@ func (l *lowerer) breakable(s ast.Stmt) []ast.Stmt {
 	case *ast.TypeSwitchStmt:
 		return l.typeSwitch(s)
 	}
-	return []ast.Stmt{l.selection(s.(*ast.SelectStmt))}
+	return l.selection(s.(*ast.SelectStmt))
 }
 
 func (l *lowerer) loopBody(start []ast.Stmt, body *ast.BlockStmt) *ast.BlockStmt {

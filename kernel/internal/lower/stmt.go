@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"go/types"
 	"regexp"
 	"slices"
 
@@ -128,7 +127,8 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
 		return l.update(s.X, op, l.constant(constant.MakeInt64(1), l.info.TypeOf(s.X)), false)
 	case *ast.SendStmt:
-		return []ast.Stmt{l.send(s)}
+		_, operands := l.communication(s)
+		return []ast.Stmt{&ast.SendStmt{Chan: operands[0].x, Value: operands[1].x}}
 	case *ast.AssignStmt:
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			return l.assign(s.Lhs, s.Rhs)
@@ -149,10 +149,6 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 		return []ast.Stmt{block(append(list, do(call(l.ident(keepPanicName))), &ast.DeferStmt{Defer: l.pos, Call: deferred})...)}
 	}
 	return nil // an empty statement
-}
-
-func (l *lowerer) send(s *ast.SendStmt) ast.Stmt {
-	return &ast.SendStmt{Chan: l.expr(s.Chan), Value: l.as(s.Value, l.info.TypeOf(s.Chan).Underlying().(*types.Chan).Elem())}
 }
 
 // prepared evaluates the function and arguments of a go or defer statement, and returns the call.

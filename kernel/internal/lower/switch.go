@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -67,37 +68,68 @@ func (l *lowerer) cases(body *ast.BlockStmt, test func(ast.Expr) ast.Expr, start
 	return out
 }
 
-func (l *lowerer) receiving(e ast.Expr) ast.Expr {
-	return l.unary(token.ARROW, l.expr(ast.Unparen(e).(*ast.UnaryExpr).X))
-}
-
-func (l *lowerer) selection(s *ast.SelectStmt) ast.Stmt {
-	if len(s.Body.List) == 0 {
-		return do(l.native(func() { select {} }))
-	}
-	out := &ast.SelectStmt{Select: l.pos, Body: block()}
+// selection lowers a select to reflect.Select and a switch. gomacro's own takes a closed channel for an open one.
+func (l *lowerer) selection(s *ast.SelectStmt) (list []ast.Stmt) {
+	var (
+		directions []reflect.SelectDir
+		in         []reflect.Type
+		args       []ast.Expr
+	)
 	for _, clause := range s.Body.List {
+		direction, operands := l.communication(clause.(*ast.CommClause).Comm)
+		directions = append(directions, direction)
+		for _, o := range operands {
+			in, args = append(in, l.mirror(o.typ)), append(args, o.x)
+		}
+	}
+	choose := l.helper(in, []reflect.Type{l.mirror(intType), anyMirror, boolMirror}, func(args []reflect.Value) []reflect.Value {
+		return runSelect(directions, args)
+	})
+	chosen := l.temps(&list, call(choose, args...), 3)
+	out := &ast.SwitchStmt{Switch: l.pos, Body: block()}
+	for i, clause := range s.Body.List {
 		clause := clause.(*ast.CommClause)
 		l.pos = clause.Pos()
-		lowered := &ast.CommClause{Case: l.pos}
-		switch comm := clause.Comm.(type) {
-		case *ast.SendStmt:
-			lowered.Comm = l.send(comm)
-		case *ast.ExprStmt:
-			lowered.Comm = do(l.receiving(comm.X))
-		case *ast.AssignStmt:
-			var (
-				receive []ast.Stmt
-				values  []operand
-			)
-			parts := results(l.info.TypeOf(comm.Rhs[0]))
-			for i, name := range l.temps(&receive, l.receiving(comm.Rhs[0]), len(parts)) {
-				values = append(values, operand{name, parts[i]})
-			}
-			lowered.Comm, lowered.Body = receive[0], l.receive(comm.Lhs, values)
+		var start []ast.Stmt
+		if comm, ok := clause.Comm.(*ast.AssignStmt); ok {
+			t := results(l.info.TypeOf(comm.Rhs[0]))[0]
+			received := l.apply(chosen[1], anyMirror, l.mirror(t), func(v reflect.Value) reflect.Value { return v.Interface().(reflect.Value) })
+			start = l.receive(comm.Lhs, []operand{{received, t}, {chosen[2], types.Typ[types.Bool]}})
 		}
-		lowered.Body = append(lowered.Body, l.list(clause.Body)...)
-		out.Body.List = append(out.Body.List, lowered)
+		condition := binary(chosen[0], token.EQL, l.constant(constant.MakeInt64(int64(i)), intType))
+		out.Body.List = append(out.Body.List, &ast.CaseClause{Case: l.pos, List: []ast.Expr{condition}, Body: append(start, l.list(clause.Body)...)})
 	}
-	return out
+	return append(list, out)
+}
+
+// communication returns the direction of a select's case, its channel, and the value that it sends.
+func (l *lowerer) communication(comm ast.Stmt) (reflect.SelectDir, []operand) {
+	var receive ast.Expr
+	switch comm := comm.(type) {
+	case *ast.SendStmt:
+		channel := l.operand(comm.Chan)
+		t := channel.typ.Underlying().(*types.Chan).Elem()
+		return reflect.SelectSend, []operand{channel, {l.as(comm.Value, t), t}}
+	case *ast.ExprStmt:
+		receive = comm.X
+	case *ast.AssignStmt:
+		receive = comm.Rhs[0]
+	default:
+		return reflect.SelectDefault, nil
+	}
+	return reflect.SelectRecv, []operand{l.operand(ast.Unparen(receive).(*ast.UnaryExpr).X)}
+}
+
+func runSelect(directions []reflect.SelectDir, args []reflect.Value) []reflect.Value {
+	cases := make([]reflect.SelectCase, len(directions))
+	for i, direction := range directions {
+		if cases[i].Dir = direction; direction != reflect.SelectDefault {
+			cases[i].Chan, args = args[0], args[1:]
+		}
+		if direction == reflect.SelectSend {
+			cases[i].Send, args = args[0], args[1:]
+		}
+	}
+	chosen, received, ok := reflect.Select(cases)
+	return []reflect.Value{reflect.ValueOf(chosen), reflect.ValueOf(received), reflect.ValueOf(ok)}
 }
