@@ -24,6 +24,24 @@ func (m *moments) pearson() float64 {
 	return (m.n*m.xy - m.x*m.y) / math.Sqrt(x*y)
 }
 
+// addMoments adds one shared column to each row's sums.
+func addMoments(sums []moments, x float64, rows []int32, ys []float64) {
+	ys, xx := ys[:len(rows)], x*x
+	for k, r := range rows {
+		m, y := &sums[r], ys[k]
+		m.n, m.x, m.y, m.xx, m.yy, m.xy = m.n+1, m.x+x, m.y+y, m.xx+xx, m.yy+y*y, m.xy+x*y
+	}
+}
+
+// addProducts adds only what the cosine needs.
+func addProducts(sums []moments, x float64, rows []int32, ys []float64) {
+	ys, xx := ys[:len(rows)], x*x
+	for k, r := range rows {
+		m, y := &sums[r], ys[k]
+		m.xx, m.yy, m.xy = m.xx+xx, m.yy+y*y, m.xy+x*y
+	}
+}
+
 func (m *moments) cosine() float64 {
 	if m.xx*m.yy == 0 {
 		return 0
@@ -34,11 +52,13 @@ func (m *moments) cosine() float64 {
 // classic is what the two textbook methods share: similarities over co-rated cells, and for each
 // prediction a vote of the most similar rows that have one to cast.
 type classic struct {
-	k        int
-	baseline baseline
-	byColumn Ratings
-	all      []int32
-	scratch  sync.Pool
+	k          int
+	add        func(sums []moments, x float64, rows []int32, ys []float64)
+	similarity func(*moments) float64
+	baseline   baseline
+	byColumn   Ratings
+	all        []int32
+	scratch    sync.Pool
 }
 
 // ballot is one row's similarity to every other.
@@ -50,34 +70,23 @@ type ballot struct {
 }
 
 // compare fills a ballot, which the caller must hand back with release.
-func (c *classic) compare(columns []int32, values []float64, self int32, similarity func(*moments) float64) *ballot {
+func (c *classic) compare(columns []int32, values []float64, self int32) *ballot {
 	b, _ := c.scratch.Get().(*ballot)
 	if b == nil {
 		b = &ballot{sums: make([]moments, len(c.all)), similarities: make([]float64, len(c.all))}
 	}
 	for n, column := range columns {
 		rows, others := c.byColumn.Row(int(column))
-		addMoments(b.sums, values[n], rows, others)
+		c.add(b.sums, values[n], rows, others)
 	}
 	b.touched = reachable(c.byColumn.Pattern, columns, c.all)
 	for _, r := range b.touched {
 		if r != self {
-			b.similarities[r] = similarity(&b.sums[r])
+			b.similarities[r] = c.similarity(&b.sums[r])
 		}
 		b.sums[r] = moments{}
 	}
 	return b
-}
-
-// addMoments adds one shared column to each row's sums. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func addMoments(sums []moments, x float64, rows []int32, ys []float64) {
-	ys, xx := ys[:len(rows)], x*x
-	for k, r := range rows {
-		m, y := &sums[r], ys[k]
-		m.n, m.x, m.y, m.xx, m.yy, m.xy = m.n+1, m.x+x, m.y+y, m.xx+xx, m.yy+y*y, m.xy+x*y
-	}
 }
 
 func (c *classic) release(b *ballot) {
@@ -89,11 +98,12 @@ func (c *classic) release(b *ballot) {
 
 // elect picks the k most similar voters, by their places in the list, with weights that add up to 1.
 func (b *ballot) elect(voters []int32, k int) (places []int32, weights []float64) {
-	b.reset(len(voters))
+	b.reserve(len(voters))
+	n, similarities := 0, b.similarities
 	for place, r := range voters {
-		b.offer(int32(place), b.similarities[r])
+		n = b.offer(n, int32(place), similarities[r])
 	}
-	places, weights = b.keep(k)
+	places, weights = b.keep(n, k)
 	total := 0.0
 	for _, w := range weights {
 		total += w
@@ -113,7 +123,10 @@ type ClassicUsers struct {
 
 // NewClassicUsers indexes the pool.
 func NewClassicUsers(pool Ratings, k int) *ClassicUsers {
-	m := &ClassicUsers{classic{k: k, baseline: newBaseline(pool), byColumn: pool.Transpose(), all: upTo(pool.Rows())}, make([]float64, pool.Rows())}
+	m := &ClassicUsers{
+		classic{k: k, add: addMoments, similarity: (*moments).pearson, baseline: newBaseline(pool), byColumn: pool.Transpose(), all: upTo(pool.Rows())},
+		make([]float64, pool.Rows()),
+	}
 	for v := range m.means {
 		_, ratings := pool.Row(v)
 		m.means[v] = stat.Mean(ratings, nil)
@@ -127,7 +140,7 @@ func (m *ClassicUsers) Score(u User, items []int32, out []float64) {
 		m.baseline.score(u, items, out)
 		return
 	}
-	b, mean := m.compare(u.Items, u.Ratings, u.Self, (*moments).pearson), stat.Mean(u.Ratings, nil)
+	b, mean := m.compare(u.Items, u.Ratings, u.Self), stat.Mean(u.Ratings, nil)
 	defer m.release(b)
 	for k, i := range items {
 		if out[k] = mean; i != ids.Unknown {
@@ -149,7 +162,7 @@ func (m *ClassicUsers) Explain(u User, item int32) (start float64, parts []Part)
 	if indifferent(u.Ratings) {
 		return m.baseline.of(u, item), nil
 	}
-	b := m.compare(u.Items, u.Ratings, u.Self, (*moments).pearson)
+	b := m.compare(u.Items, u.Ratings, u.Self)
 	defer m.release(b)
 	m.vote(b, item, func(p Part) { parts = append(parts, p) })
 	return stat.Mean(u.Ratings, nil), parts
@@ -163,12 +176,15 @@ type ClassicItems struct {
 
 // NewClassicItems indexes the pool.
 func NewClassicItems(pool Ratings, k int) *ClassicItems {
-	return &ClassicItems{classic{k: k, baseline: newBaseline(pool), byColumn: pool, all: upTo(pool.Cols)}, pool.Transpose()}
+	return &ClassicItems{
+		classic{k: k, add: addProducts, similarity: (*moments).cosine, baseline: newBaseline(pool), byColumn: pool, all: upTo(pool.Cols)},
+		pool.Transpose(),
+	}
 }
 
 func (m *ClassicItems) compareItem(item int32) *ballot {
 	users, ratings := m.byItem.Row(int(item))
-	return m.compare(users, ratings, item, (*moments).cosine)
+	return m.compare(users, ratings, item)
 }
 
 // Similarities writes the item's similarity to every item to out.

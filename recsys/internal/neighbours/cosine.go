@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -39,14 +40,16 @@ func (c *cosines) nearest(columns []int32, values []float32, self int32, k int) 
 		scatter(s.dots, values[n], rows, others)
 	}
 	candidates, scale := reachable(c.byColumn.Pattern, columns, c.all), inverseNorm(values)
-	s.reset(len(candidates))
-	for _, r := range candidates {
-		if r != self {
-			s.offer(r, float64(s.dots[r]*c.scales[r]*scale))
-		}
-		s.dots[r] = 0
+	s.reserve(len(candidates))
+	if self != ids.Unknown {
+		s.dots[self] = 0
 	}
-	return s.take(k)
+	n, dots, scales := 0, s.dots, c.scales
+	for _, r := range candidates {
+		n = s.offer(n, r, float64(dots[r]*scales[r]*scale))
+		dots[r] = 0
+	}
+	return s.take(n, k)
 }
 
 // scatter adds a·values[k] to totals[at[k]]. Inlined, its loop would run out of registers.

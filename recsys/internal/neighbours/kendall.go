@@ -62,16 +62,17 @@ func (m *kendall) nearest(u User, k int) ([]int32, []float32) {
 	s.found, s.distinct = make([]int32, len(u.Items)+1), make([]int32, len(levels)+1)
 	s.counts, s.tree = make([]int, len(levels)+1), make([]int, len(levels)+1)
 	candidates := reachable(m.byItem, u.Items, m.all)
-	s.reset(len(candidates))
+	s.reserve(len(candidates))
+	n := 0
 	for _, v := range candidates {
 		if common, discordant := m.compare(s, v); common >= m.minCommon && v != u.Self {
-			s.offer(v, 1-4*float64(discordant)/(float64(common)*float64(common-1)))
+			n = s.offer(n, v, 1-4*float64(discordant)/(float64(common)*float64(common-1)))
 		}
 	}
 	for _, i := range u.Items {
 		s.level[i] = 0
 	}
-	return s.take(k)
+	return s.take(n, k)
 }
 
 // compare climbs v's runs, with a Fenwick tree of the user's levels on the runs below.

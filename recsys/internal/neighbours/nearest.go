@@ -10,69 +10,79 @@ import (
 type shortlist struct {
 	ids            []int32
 	weights        []float64
-	n              int
 	higher, lesser []float64 // scratch for keep
 }
 
-// reset empties the list, and makes room for the given number of offers.
-func (s *shortlist) reset(room int) {
-	if s.n = 0; len(s.ids) < room {
+// reserve makes room for the given number of offers.
+func (s *shortlist) reserve(room int) {
+	if len(s.ids) < room {
 		room += room / 4
 		s.ids, s.weights = make([]int32, room), make([]float64, room)
 		s.higher, s.lesser = make([]float64, room), make([]float64, room)
 	}
 }
 
-func (s *shortlist) offer(id int32, weight float64) {
-	s.ids[s.n], s.weights[s.n] = id, weight
-	s.n += count(weight > 0)
+// offer adds a candidate to the first n if its weight is positive, and returns how many there are now.
+// The caller holds the count so that it stays in a register.
+func (s *shortlist) offer(n int, id int32, weight float64) int {
+	s.ids[n], s.weights[n] = id, weight
+	return n + count(weight > 0)
 }
 
-// keep returns the k heaviest candidates, still in order. Ties go to the earliest.
-func (s *shortlist) keep(k int) ([]int32, []float64) {
-	if s.n <= k {
-		return s.ids[:s.n], s.weights[:s.n]
+// keep returns the k heaviest of the n candidates, still in order. Ties go to the earliest.
+func (s *shortlist) keep(n, k int) ([]int32, []float64) {
+	ids, weights := s.ids[:n], s.weights[:n]
+	if n <= k {
+		return ids, weights
 	}
-	floor, ties := s.kth(k)
-	n := 0
-	for c, w := range s.weights[:s.n] {
-		tied := count(w == floor) & count(ties > 0)
-		s.ids[n], s.weights[n] = s.ids[c], w
-		n, ties = n+count(w > floor)+tied, ties-tied
+	floor, ties := s.kth(weights, k)
+	kept := 0
+	for c, w := range weights {
+		if w > floor || w == floor && ties > 0 {
+			ids[kept], weights[kept] = ids[c], w
+			kept, ties = kept+1, ties-count(w == floor)
+		}
 	}
-	return s.ids[:k], s.weights[:k]
+	return ids[:k], weights[:k]
 }
 
 // take is keep, with results that outlive the list.
-func (s *shortlist) take(k int) ([]int32, []float32) {
-	ids, weights := s.keep(k)
+func (s *shortlist) take(n, k int) ([]int32, []float32) {
+	ids, weights := s.keep(n, k)
 	copied := make([]float32, len(weights))
-	for n, w := range weights {
-		copied[n] = float32(w)
+	for c, w := range weights {
+		copied[c] = float32(w)
 	}
 	return slices.Clone(ids), copied
 }
 
 // kth finds the kth largest weight, and how many of the k largest equal it. It is quickselect with no
 // branch on the data, which is several times faster than a heap when k is a good part of the list.
-func (s *shortlist) kth(k int) (weight float64, ties int) {
-	for rest := s.weights[:s.n]; ; {
+func (s *shortlist) kth(rest []float64, k int) (weight float64, ties int) {
+	for {
 		a, b, c := rest[0], rest[len(rest)/2], rest[len(rest)-1]
 		pivot := max(min(a, b), min(max(a, b), c))
-		higher, lesser, above, below := s.higher, s.lesser, 0, 0
-		for _, w := range rest {
-			higher[above], lesser[below] = w, w
-			above, below = above+count(w > pivot), below+count(w < pivot)
-		}
+		above, below := partition(rest, s.higher, s.lesser, pivot)
 		switch reached := len(rest) - below; {
 		case k <= above:
-			rest = higher[:above]
+			rest = s.higher[:above]
 		case k <= reached:
 			return pivot, k - above
 		default:
-			rest, k = lesser[:below], k-reached
+			rest, k = s.lesser[:below], k-reached
 		}
 	}
+}
+
+// partition copies the values above and below pivot to two lists, either of which may be values itself.
+//
+//go:noinline
+func partition(values, higher, lesser []float64, pivot float64) (above, below int) {
+	for _, v := range values {
+		higher[above], lesser[below] = v, v
+		above, below = above+count(v > pivot), below+count(v < pivot)
+	}
+	return above, below
 }
 
 // reachable lists, in order, the rows that share one of the given columns, and perhaps others. It

@@ -43,11 +43,11 @@ func (p *preferences) gather(values sparse.Matrix[float32], users []int32, weigh
 		rows.Append(values.Row(int(v)))
 	}
 	p.weights, p.byItem = weights, rows.Transpose()
-	p.reset(values.Cols)
+	p.reserve(values.Cols)
 	for i := range values.Cols {
-		p.offer(int32(i), float64(1+p.byItem.Count(i)))
+		p.offer(i, int32(i), float64(1+p.byItem.Count(i)))
 	}
-	p.core, _ = p.keep(coreSize)
+	p.core, _ = p.keep(values.Cols, coreSize)
 
 	width := p.width()
 	p.rated, p.value = zeroed(p.rated, len(users)*width), zeroed(p.value, len(users)*width)
