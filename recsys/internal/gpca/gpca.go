@@ -91,23 +91,23 @@ func newFit(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
 	return f, err
 }
 
-// start sets U and V from a rough linear PCA. From random values, sparse tables often end in a poor
-// local maximum.
+// start sets U and V from linear PCA. From random values, sparse tables often end in a poor local maximum.
 func start(ctx context.Context, t cells.Table, s Settings) (*fit, error) {
 	f, err := newFit(ctx, t, s)
 	if err != nil {
 		return nil, err
 	}
-	rough, scale := pca.Settings{Rank: s.Rank, Spare: 4, Seed: s.Seed, Plan: loop.Plan{Task: s.Plan.Task, Steps: 3}}, 1.0
+	opening, scale := pca.Exact(s.Rank, s.Plan.Task), 1.0
+	if s.Family != Gaussian { // close enough for the seed hardly to matter
+		opening.Seed, opening.Plan.Steps, opening.Plan.Tolerance = s.Seed, 20, 1e-4
+	}
 	switch s.Family {
-	case Gaussian:
-		rough = pca.Exact(s.Rank, s.Plan.Task)
 	case Bernoulli:
 		scale = 2 // for each of U and V: σ has a slope of ¼
 	case Poisson:
 		t.Values = sparse.Map(t.Values, math.Log1p)
 	}
-	linear, err := pca.Fit(loop.WithListener(ctx, nil), t, rough)
+	linear, err := pca.Fit(loop.WithListener(ctx, nil), t, opening)
 	if err != nil {
 		return nil, err
 	}

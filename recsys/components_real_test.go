@@ -1,0 +1,87 @@
+package recsys_test
+
+import (
+	"math"
+	"os"
+	"testing"
+
+	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/datasets"
+)
+
+func realTable(t testing.TB, name string) *recsys.Binary {
+	t.Helper()
+	if os.Getenv("PREFBOOK_DATA") == "" {
+		t.Skip("PREFBOOK_DATA is not set")
+	}
+	set, err := datasets.LoadBinary(t.Context(), name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set.Binary
+}
+
+// reconstructions holds, for ranks 1, 2, 4 and 8: linear PCA's errors by NumPy's SVD; logistic PCA's in
+// Table 2 of Schein et al., rescaled to true percent; and the best log-likelihoods that 300 of their
+// iterations reached in NumPy.
+var reconstructions = map[string]struct{ linearMinimum, linearBalanced, paperMinimum, paperBalanced, likelihood [4]float64 }{
+	"msweb": {
+		[4]float64{.885, .817, .659, .475}, [4]float64{15.23, 14.14, 13.61, 11.12},
+		[4]float64{.959, .701, .502, .237}, [4]float64{12.8, 11.5, 7.60, 3.55}, [4]float64{-319822, -261824, -182853, -87244},
+	},
+	"ml-100k": {
+		[4]float64{5.563, 5.282, 4.976, 4.566}, [4]float64{17.34, 15.69, 13.39, 11.52},
+		[4]float64{5.55, 5.18, 4.79, 4.28}, [4]float64{16.4, 14.2, 11.8, 9.93}, [4]float64{-231806, -211954, -188113, -164768},
+	},
+	"internet-ads": {
+		[4]float64{.709, .682, .614, .573}, [4]float64{26.83, 23.87, 21.65, 17.65},
+		[4]float64{.700, .591, .388, .124}, [4]float64{19.7, 12.0, 6.26, 2.68}, [4]float64{-163017, -127208, -76693, -29220},
+	},
+}
+
+func TestRealLogisticPCAReproducesThePaper(t *testing.T) {
+	for name, want := range reconstructions {
+		t.Run(name, func(t *testing.T) {
+			data := realTable(t, name)
+			measure := func(m *recsys.ComponentModel, err error) (_ *recsys.ComponentModel, minimum, balanced float64) {
+				if err != nil {
+					t.Fatal(err)
+				}
+				report, err := recsys.EvaluateBinary(t.Context(), m, data)
+				if err != nil {
+					t.Fatal(err)
+				}
+				return m, 100 * report.MinimumError, 100 * report.BalancedError
+			}
+			for k, rank := range []int{1, 2, 4, 8} {
+				_, minimum, balanced := measure(recsys.PCA{Rank: rank}.Fit(t.Context(), data))
+				t.Logf("linear, rank %d: errors %.3f%% and %.2f%%", rank, minimum, balanced)
+				if math.Abs(minimum/want.linearMinimum[k]-1) > 0.01 || math.Abs(balanced/want.linearBalanced[k]-1) > 0.01 {
+					t.Errorf("want %v%% and %v%%", want.linearMinimum[k], want.linearBalanced[k])
+				}
+				m, minimum, balanced := measure(recsys.LogisticPCA{Rank: rank}.Fit(t.Context(), data))
+				t.Logf("logistic, rank %d: errors %.3f%% and %.2f%% (paper: %v%% and %v%%), log-likelihood %.0f after %d steps",
+					rank, minimum, balanced, want.paperMinimum[k], want.paperBalanced[k], m.LogLikelihood(), m.History().Nrow())
+				if m.LogLikelihood() < 1.002*want.likelihood[k] || minimum > 1.03*want.paperMinimum[k] {
+					t.Errorf("want a log-likelihood of %v and a minimum error of %v%%", want.likelihood[k], want.paperMinimum[k])
+				}
+			}
+		})
+	}
+}
+
+// BenchmarkLogisticPCA fits who rated what in MovieLens 100K.
+func BenchmarkLogisticPCA(b *testing.B) {
+	data := realTable(b, "ml-100k")
+	for name, fitter := range map[string]recsys.LogisticPCA{"default": {Rank: 8}, "published": recsys.PublishedLogisticPCA(8)} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				m, err := fitter.Fit(b.Context(), data)
+				if err != nil {
+					b.Fatal(err)
+				}
+				b.ReportMetric(m.LogLikelihood(), "log-likelihood")
+			}
+		})
+	}
+}
