@@ -80,8 +80,8 @@ func parseEvent(cell string) (bool, error) {
 func ReadBinary(path string) (*Binary, error) { return Source{Path: path}.Wide("") }
 
 // Wide reads a table whose cells are 0/1, true/false or y/n, or are missing. label gives the column of
-// row labels, by name or position, or is "-" for none. Left empty, it is the first column if that holds
-// anything else. The columns in skip are left out. Rows and columns without labels count from 1.
+// row labels, by name or position, or is "-" for none. Left empty, it is one with a name such as "id", or
+// else the first column if that holds anything else. The columns in skip are left out. Rows and columns without labels count from 1.
 func (s Source) Wide(label string, skip ...string) (*Binary, error) {
 	t, err := s.open(2)
 	if err != nil {
@@ -114,7 +114,7 @@ func (s Source) Wide(label string, skip ...string) (*Binary, error) {
 			}
 			value, err := parseWideCell(cells[c])
 			if err != nil {
-				return t.CellError(line, c, err)
+				return t.CellError(line, c, fmt.Errorf("%w (Source.Wide can skip a column, or take it as the labels)", err))
 			}
 			builder.set(row, k, value)
 			stored++
@@ -172,11 +172,13 @@ func (s Source) locateWide(t *table.Table, label string, skip []string) (labels 
 	if err != nil {
 		return 0, nil, err
 	}
-	labels = at[0]
+	if labels = at[0]; label == "" {
+		labels = namedLabels(t, at)
+	}
 	for c := range t.Width() {
 		unnamed := t.Header == nil || t.Header[c] == ""
 		switch {
-		case slices.Contains(at, c):
+		case slices.Contains(at, c) || c == labels:
 		case unnamed && (t.Header != nil || c == 0 || c == t.Width()-1) && len(t.Sample(c)) == 0: // a margin
 		case label == "" && labels == table.None && len(columns) == 0 && holdsLabels(t, c):
 			labels = c
@@ -192,11 +194,24 @@ func (s Source) locateWide(t *table.Table, label string, skip []string) (labels 
 	return labels, columns, nil
 }
 
-func holdsLabels(t *table.Table, column int) bool {
-	if t.Header != nil && (t.Header[column] == "" || table.HasName(t.Header[column], append(slices.Clone(userNames), "id", "name", "row", "label"))) {
-		return true
+var labelNames = append(slices.Clone(userNames), "id", "name", "row")
+
+// namedLabels finds a column with a name such as "id". Past the first, it must also hold more than 0 and 1.
+func namedLabels(t *table.Table, skipped []int) int {
+	for c, name := range t.Header {
+		if table.HasName(name, labelNames) && !slices.Contains(skipped, c) && (notBinary(t.Sample(c)) > 0 || c == 0 && isDistinct(t.Sample(c))) {
+			return c
+		}
 	}
+	return table.None
+}
+
+func holdsLabels(t *table.Table, column int) bool {
 	sample := t.Sample(column)
 	others := notBinary(sample)
-	return others > 0 && (2*others >= len(sample) || len(slices.Compact(slices.Sorted(slices.Values(sample)))) == len(sample))
+	return t.Header != nil && t.Header[column] == "" || others > 0 && (2*others >= len(sample) || isDistinct(sample))
+}
+
+func isDistinct(cells []string) bool {
+	return len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
 }

@@ -68,6 +68,9 @@ func (s Source) Pairs(c PairColumns) (*Pairs, error) {
 			}
 		}
 		if err := builder.add(user, cells[at[1]], cells[at[2]], count); err != nil {
+			if k := slices.IndexFunc(at[:3], func(c int) bool { return c != table.None && checkID(cells[c]) != nil }); k >= 0 {
+				return t.CellError(line, at[k], err)
+			}
 			return t.RowError(line, err)
 		}
 		return nil

@@ -151,7 +151,7 @@ func (f *prefLibFile) read(text string) error {
 		divider = ","
 	}
 	key, rest, found := strings.Cut(text, divider)
-	key, rest = strings.TrimSpace(key), strings.TrimSpace(rest)
+	key, rest = strings.Join(strings.Fields(key), " "), strings.TrimSpace(rest)
 	number, isName := strings.CutPrefix(key, "# ALTERNATIVE NAME ")
 	switch {
 	case isName || f.oldNames > 0 && f.lines-1 <= f.oldNames:

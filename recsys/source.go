@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-gota/gota/dataframe"
@@ -73,7 +74,10 @@ func withIDs(names ...string) []string {
 // longestID is the limit on an id, in bytes.
 const longestID = 4096
 
-var roundedByExcel = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+var (
+	roundedByExcel    = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+	spreadsheetErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
+)
 
 // checkID refuses what cannot be meant as an id.
 func checkID(id string) error {
@@ -83,7 +87,9 @@ func checkID(id string) error {
 	case len(id) > longestID:
 		return fmt.Errorf("the id %.40q… is longer than the limit of %d bytes", id, longestID)
 	case strings.Contains(id, "E+") && roundedByExcel.MatchString(id):
-		return fmt.Errorf("the id %q is a long number that a spreadsheet has rounded: export the column as text", id)
+		return fmt.Errorf("the id %q is a number that a spreadsheet has rounded: export the column as text", id)
+	case id[0] == '#' && slices.Contains(spreadsheetErrors, id):
+		return fmt.Errorf("%q is a spreadsheet's error, not an id", id)
 	case strings.Count(id, "\n") > 1:
 		return fmt.Errorf("the id %.40q… runs over several lines: is a quotation mark left open?", id)
 	}

@@ -50,6 +50,9 @@ func (s Source) Titles(item, title string) (Titles, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(titles) == 0 {
+		return nil, fmt.Errorf("%s has no titles in %s", t.Name, t.ColumnName(at[1]))
+	}
 	return titles, nil
 }
 

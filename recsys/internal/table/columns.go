@@ -149,13 +149,18 @@ func (t *Table) lonelyRows() (rows []int) {
 // SkipTitles passes over the comments and one-cell titles at the top.
 func (t *Table) SkipTitles() {
 	for k, row := range t.Head[:min(len(t.Head), headerRows)] {
-		// The last test is for a title cut at its spaces, which is as wide as its words.
-		title := filled(row.Cells) == 1 && !slices.ContainsFunc(row.Cells, hasNumber) || isComment(row.Cells) && shape(row.Cells) != shape(t.Head[len(t.Head)-1].Cells) || strings.HasPrefix(row.Cells[0], "sep=")
+		title := filled(row.Cells) == 1 && !slices.ContainsFunc(row.Cells, hasNumber) || isComment(row.Cells) && !t.headsColumns(k)
 		if !title {
 			t.Head, t.from = t.Head[k:], row.Line
 			return
 		}
 	}
+}
+
+// headsColumns reports whether the comment at Head[k] is a header, as NumPy writes one.
+func (t *Table) headsColumns(k int) bool {
+	below := t.Head[min(k+1, len(t.Head)-1)].Cells
+	return t.Separator != Spaces && !isComment(below) && len(t.Head[k].Cells) == len(below) && slices.ContainsFunc(below, hasNumber)
 }
 
 // SetHeader makes Head[k] the header.
@@ -164,7 +169,7 @@ func (t *Table) SetHeader(k int) {
 }
 
 func isComment(cells []string) bool {
-	return strings.HasPrefix(cells[0], "#") || strings.HasPrefix(cells[0], "%")
+	return cells[0] == "#" || strings.HasPrefix(cells[0], "# ") || strings.HasPrefix(cells[0], "#") && !slices.ContainsFunc(cells, hasNumber)
 }
 
 // shape says which of a row's cells are numbers.

@@ -131,7 +131,7 @@ func trim(cell string) string {
 	if n := len(cell) - 1; n > 0 && cell[n] == '\r' && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
 		return cell[:n] // every row of a file from Windows
 	}
-	return strings.TrimFunc(cell, func(r rune) bool { return r <= ' ' || unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\x1a' || r == '\uFEFF' || r == '\u200B' })
 }
 
 // whole is the length of the complete rows at the start of text.

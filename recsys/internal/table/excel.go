@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/prefbook/prefbook/recsys/internal/memory"
 )
@@ -43,7 +44,7 @@ func (t *Table) openExcel(archive *zip.Reader, r *io.SectionReader, o Options) (
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.Name, err)
 	}
-	t.epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	t.epoch = excelEpoch
 	if properties, err := book.GetWorkbookProps(); err == nil && properties.Date1904 != nil && *properties.Date1904 {
 		t.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -116,7 +117,7 @@ func (s *sheetSource) next() (b block, err error) {
 			return b, s.table.RowError(s.line, err)
 		}
 		for c := range cells {
-			cells[c] = trim(cells[c])
+			cells[c] = norm.NFC.String(trim(cells[c]))
 		}
 		if filled(cells) > 0 {
 			rows, size = append(rows, Row{cells, s.line}), size+len(cells)

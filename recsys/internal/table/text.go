@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // blockBytes keeps a block and its results in a core's cache.
@@ -24,6 +26,12 @@ type textSource struct {
 	text    string // read, and not yet in a block
 	line    int    // of the start of text
 	ended   bool
+}
+
+// notTables are other formats, by how they start. Read as rows, they would give a puzzling error or none.
+var notTables = map[string]string{
+	"<!doctype": "a web page", "<html": "a web page", "<?xml": "XML", `{"`: "JSON", "[{": "JSON", "{\\rtf": "rich text",
+	"%%matrixmarket": "a Matrix Market file", "versionhttps://git-lfs": "a Git LFS pointer",
 }
 
 func (t *Table) openText(r io.Reader, o Options) error {
@@ -47,10 +55,11 @@ func (t *Table) openText(r io.Reader, o Options) error {
 	if strings.Count(s.text, "\r") > 2*strings.Count(s.text, "\n")+1 || !strings.Contains(s.text, "\n") && strings.Contains(s.text, "\r") {
 		newline = '\r'
 	}
-	if start := strings.ToLower(trim(s.text[:min(len(s.text), 64)])); strings.HasPrefix(start, "<!doctype") || strings.HasPrefix(start, "<html") || strings.HasPrefix(start, "<?xml") {
-		return fmt.Errorf("%s is a web page or XML, not a table: was the download refused?", t.Name)
-	} else if strings.HasPrefix(start, `{"`) || strings.HasPrefix(start, "[{") {
-		return fmt.Errorf("%s is JSON, not a table: read it with dataframe.ReadJSON, or save it as CSV", t.Name)
+	start := strings.ToLower(strings.Join(strings.Fields(s.text[:min(len(s.text), 64)]), ""))
+	for prefix, format := range notTables {
+		if strings.HasPrefix(start, prefix) {
+			return fmt.Errorf("%s is %s, not a table of rows and columns", t.Name, format)
+		}
 	}
 	if t.Separator = o.Separator; o.Separator == "" {
 		t.Separator = sniff(s.text, newline, o)
@@ -124,6 +133,9 @@ func (s *textSource) parse(text string, line int, visit Visit) error {
 			line++
 		}
 	}
+	if !isASCII(text) {
+		text = norm.NFC.String(text) // or the two ways to encode é would be two ids that look alike
+	}
 	cells := make([]string, 0, 16)
 	for ; text != ""; line++ {
 		row, rest, inner, err := s.dialect.split(text, cells[:0])
@@ -139,6 +151,17 @@ func (s *textSource) parse(text string, line int, visit Visit) error {
 }
 
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
+
+func isASCII(s string) bool {
+	var all uint64
+	for ; len(s) >= 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64([]byte(s[:8])) // compiles to one load
+	}
+	for i := range len(s) {
+		all |= uint64(s[i])
+	}
+	return all&0x8080808080808080 == 0
+}
 
 func damaged(name string, err error) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {

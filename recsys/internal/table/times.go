@@ -36,11 +36,14 @@ func withClocks(dates ...string) (layouts []string) {
 	return layouts
 }
 
+var excelEpoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+
 // Clock reads a column of times as Unix seconds. Each thread needs its own copy.
 type Clock struct {
 	order   string    // of day and month; empty where the first rows do not show it
 	epoch   time.Time // set for a workbook, whose dates count days
 	compact bool      // 20240131 is a date
+	serial  bool      // they do so in text too
 	last    [3]string // the layouts that last fitted: plain, day first, month first
 }
 
@@ -54,6 +57,14 @@ func (t *Table) Clock(column int, order string) (Clock, error) {
 		date, err := time.Parse("20060102", cell)
 		return err != nil || date.Year() < 1900 || date.Year() > 2100
 	})
+	// A spreadsheet's dates lose their format in CSV. As seconds, these would all fall on 1 January 1970.
+	c.serial = c.epoch.IsZero() && len(sample) > 0 && !slices.ContainsFunc(sample, func(cell string) bool {
+		days, err := Numbers{}.Parse(cell)
+		return err != nil || days < 30_000 || days > 60_000
+	})
+	if c.serial {
+		c.epoch = excelEpoch
+	}
 	for _, cell := range sample {
 		if c.order != "" {
 			break
@@ -106,7 +117,9 @@ func (c *Clock) parseAny(cell string) (int64, error) {
 		return date.Unix(), nil
 	}
 	if !strings.ContainsAny(cell[1:], "/:-") {
-		if x, err := (Numbers{}).Parse(cell); err == nil && math.Abs(x) < 1e20 {
+		if x, err := (Numbers{}).Parse(cell); err == nil && c.serial && (x <= 0 || x >= 1e5) {
+			return 0, fmt.Errorf("%q is not a spreadsheet's count of days, as the first rows are", cell)
+		} else if err == nil && math.Abs(x) < 1e20 {
 			return c.fromNumber(x), nil
 		}
 	}
@@ -174,7 +187,7 @@ func (t *Table) HoldsTimes(column int) bool {
 	}
 	for _, order := range []string{DayFirst, MonthFirst} {
 		c, _ := t.Clock(column, order) // the order is a valid one
-		if seconds, err := c.Parse(sample[0]); err == nil && seconds >= 1e8 {
+		if seconds, err := c.Parse(sample[0]); err == nil && seconds >= 1e8 && !c.serial {
 			return true
 		}
 	}
