@@ -85,3 +85,24 @@ func BenchmarkLogisticPCA(b *testing.B) {
 		})
 	}
 }
+
+// The settings of both models won on a validation split of the training visits, in notebook 03.
+func TestRealLogisticPCARecommendsBetterThanPopularityAndPCA(t *testing.T) {
+	split, err := recsys.Holdout{Count: 1, Seed: 1}.Split(realTable(t, "msweb").Ratings())
+	if err != nil {
+		t.Fatal(err)
+	}
+	metric := recsys.CatalogueNDCG{}
+	models := []recsys.Fitter{recsys.LogisticPCA{Rank: 32, Penalty: 15}, recsys.Popularity{}, recsys.PCA{Rank: 1}, recsys.PCA{Rank: 8}}
+	c, err := recsys.Compare{Models: models, Metrics: []recsys.Metric{metric}}.Run(t.Context(), split)
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := c.Models()
+	for _, rival := range names[1:] {
+		test, err := c.Test(names[0], rival, metric)
+		if t.Logf("%.4f against %s, %.4f: %v", c.Mean(names[0], metric), rival, c.Mean(rival, metric), test); err != nil || test.Low <= 0 || test.Holm > 0.001 {
+			t.Errorf("no significant win: %v", err)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 	}
 	s.Penalty, s.Steps, s.Tolerance = cmp.Or(s.Penalty, slightPenalty), cmp.Or(s.Steps, 300), cmp.Or(s.Tolerance, 1e-5)
 	m.title, m.settings = "Logit-normal factor analysis", s
-	if err := m.checkMemory(m.title, 2*gpca.Bytes(m.data, s.Rank)); err != nil {
+	if err := m.checkMemory(m.title, 3*gpca.Bytes(m.data, s.Rank)); err != nil {
 		return nil, err
 	}
 	settings := gpca.Settings{

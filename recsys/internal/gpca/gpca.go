@@ -41,8 +41,8 @@ type Result struct {
 // Bytes estimates the memory that a fit needs beyond the table itself.
 func Bytes(t cells.Table, rank int) float64 {
 	rows, columns := t.Dims()
-	perLine := 4 * (3*simd.Pad(triangle(rank+1)) + 6*simd.Pad(rank+1))
-	return float64(rows+columns)*float64(perLine) + 60*float64(t.Values.Len()) + 20*float64(t.Missing.Len())
+	perLine := 4*(simd.Pad(triangle(rank+1))+6*simd.Pad(rank+1)) + 64*(rank+4) // the second part is the start's
+	return float64(rows+columns)*float64(perLine) + 80*float64(t.Values.Len()) + 20*float64(t.Missing.Len())
 }
 
 // Fit maximises the objective, which no iteration lowers. The axes end as balance leaves them.
