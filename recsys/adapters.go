@@ -53,7 +53,9 @@ func fitterNames(fitters []Fitter) []string {
 		name := fmt.Sprintf("model %d", k+1)
 		if named, ok := f.(fmt.Stringer); ok {
 			name = named.String()
-		} else if v := reflect.Indirect(reflect.ValueOf(f)); v.IsValid() && v.Type().Name() != "" && !isProxy(v.Type()) {
+		} else if cell, ok := f.(interface{ CellLabel() string }); ok { // a notebook's stand-in for a cell's type
+			name = cell.CellLabel()
+		} else if v := reflect.Indirect(reflect.ValueOf(f)); v.IsValid() && v.Type().Name() != "" {
 			name = strings.TrimSuffix(v.Type().Name()+"{"+describeSettings(f)+"}", "{}")
 		}
 		for names[k] = name; uses[names[k]] > 0; uses[name]++ {
@@ -62,13 +64,4 @@ func fitterNames(fitters []Fitter) []string {
 		uses[names[k]]++
 	}
 	return names
-}
-
-// isProxy recognises the stand-in through which a notebook passes a type that a cell defined.
-func isProxy(t reflect.Type) bool {
-	if t.Kind() != reflect.Struct {
-		return false
-	}
-	_, found := t.FieldByName("FitModel_")
-	return found
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"sync/atomic"
 )
 
@@ -50,6 +51,15 @@ func Open(x any) Boxed {
 		return proxy.Unbox()
 	}
 	return Boxed{Bare: x}
+}
+
+// CellLabel names the value in a report: by its String method, or else by its type.
+// recsys asks for it, since no proxy has both an interface's methods and String.
+func (b Boxed) CellLabel() string {
+	if text, ok := b.Method("String").(func() string); ok {
+		return text()
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(b.Type.Name, "*"), "main.")
 }
 
 // MarshalJSON encodes the bare value, unless its type has a method for that.

@@ -12,10 +12,11 @@ import (
 
 // Cell is a parsed cell.
 type Cell struct {
-	Imports []*ast.ImportSpec
-	Decls   []ast.Decl     // constants, types, functions and methods
-	Body    *ast.BlockStmt // all else, variables included, in order
-	Quiet   bool           // it ends in a semicolon, which hides its value
+	Commands []string // the lines at its top that start with % or $
+	Imports  []*ast.ImportSpec
+	Decls    []ast.Decl     // constants, types, functions and methods
+	Body     *ast.BlockStmt // all else, variables included, in order
+	Quiet    bool           // it ends in a semicolon, which hides its value
 }
 
 // Parse parses a cell. After a syntax error it returns as much as it could read.
@@ -23,11 +24,12 @@ type Cell struct {
 // Go's parser takes no mixture of imports, declarations and statements, so it reads the text
 // once for each kind, with the others blanked out. Lines and columns stay as they were typed.
 func (f *Files) Parse(name, text string) (*Cell, error) {
-	words, _ := scan(text)
+	commands, code := cutCommands(text)
+	words, _ := scan(code)
 	spans := split(words)
 	var failures []*Error
 	read := func(k kind, before, after string) *ast.File {
-		source := append([]byte("package main;"+before+"\n"), only(k, spans, text)...)
+		source := append([]byte("package main;"+before+"\n"), only(k, spans, code)...)
 		file, err := parser.ParseFile(f.Set, name, append(source, after...), parser.ParseComments|parser.SkipObjectResolution)
 		parsed := f.Set.File(file.FileStart)
 		f.texts.Store(parsed, text)
@@ -36,7 +38,7 @@ func (f *Files) Parse(name, text string) (*Cell, error) {
 		}
 		return file
 	}
-	c := &Cell{Imports: read(imports, "", "").Imports, Decls: read(declarations, "", "").Decls, Body: &ast.BlockStmt{}}
+	c := &Cell{Commands: commands, Imports: read(imports, "", "").Imports, Decls: read(declarations, "", "").Decls, Body: &ast.BlockStmt{}}
 	if main := read(statements, "func _() {", "\n}"); len(main.Decls) > 0 {
 		c.Body = main.Decls[0].(*ast.FuncDecl).Body
 	}

@@ -21,10 +21,11 @@ type Cell struct {
 	Top   *types.Scope // holds the variables that the cell declares at its top level
 	Funcs []Func
 
-	scope  *Scope
-	names  map[string]types.Object // the scope's names, with the cell's declarations
-	undo   []func()
-	faults []*cell.Error
+	scope    *Scope
+	names    map[string]types.Object // the scope's names, with the cell's declarations
+	headerOf map[*ast.FuncDecl]*ast.FuncDecl
+	undo     []func()
+	faults   []*cell.Error
 }
 
 // Func is a declared function or method. Its literal takes the receiver as its first parameter.
@@ -40,7 +41,7 @@ type Func struct {
 // Declarations come first, with their functions' bodies left out. The statements follow as one
 // function, and at its end the bodies, where they can see every variable of the cell.
 func (s *Scope) Check(parsed *cell.Cell) (*Cell, error) {
-	c := &Cell{Cell: parsed, scope: s, names: maps.Clone(s.names), Info: &types.Info{
+	c := &Cell{Cell: parsed, scope: s, names: maps.Clone(s.names), headerOf: map[*ast.FuncDecl]*ast.FuncDecl{}, Info: &types.Info{
 		Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		Implicits: map[ast.Node]types.Object{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
 		Scopes: map[ast.Node]*types.Scope{}, Instances: map[*ast.Ident]types.Instance{},
@@ -91,7 +92,7 @@ func (c *Cell) importPackage(spec *ast.ImportSpec) {
 		err = genericPackage(path)
 	}
 	if err != nil {
-		c.faults = append(c.faults, cell.Errorf(spec.Pos(), "%v", err))
+		c.fault(spec.Pos(), "%v", err)
 		return
 	}
 	switch name := cmp.Or(spec.Name, ast.NewIdent(pkg.Name())).Name; name {

@@ -54,7 +54,7 @@ func (c *Cell) headers(unchanged map[string]*types.TypeName) (decls []ast.Decl) 
 			if decl.Recv == nil {
 				delete(c.names, decl.Name.Name)
 			}
-			decls = append(decls, &ast.FuncDecl{Recv: decl.Recv, Name: decl.Name, Type: decl.Type})
+			decls = append(decls, c.header(decl))
 		case *ast.GenDecl:
 			kept := *decl
 			kept.Specs = slices.DeleteFunc(slices.Clone(decl.Specs), func(spec ast.Spec) bool {
@@ -101,34 +101,63 @@ func shape(t types.Type) string {
 	return text.String()
 }
 
+// header returns a function without its body. A method becomes a nameless function that takes its
+// receiver first, since the checker can add no method to a type of an earlier cell.
+func (c *Cell) header(decl *ast.FuncDecl) *ast.FuncDecl {
+	header := &ast.FuncDecl{Name: decl.Name, Type: decl.Type}
+	if decl.Recv != nil {
+		blank := func() *ast.Ident { return &ast.Ident{NamePos: decl.Name.Pos(), Name: "_"} }
+		params := slices.Concat(decl.Recv.List, decl.Type.Params.List)
+		for i, param := range params {
+			if len(param.Names) == 0 {
+				params[i] = &ast.Field{Names: []*ast.Ident{blank()}, Type: param.Type}
+			}
+		}
+		header = &ast.FuncDecl{Name: blank(), Type: &ast.FuncType{Func: decl.Pos(), Params: &ast.FieldList{List: params}, Results: decl.Type.Results}}
+	}
+	c.headerOf[decl] = header
+	return header
+}
+
+func (c *Cell) fault(pos token.Pos, format string, args ...any) {
+	c.faults = append(c.faults, cell.Errorf(pos, format, args...))
+}
+
 func (c *Cell) declareFunc(decl *ast.FuncDecl) {
-	fn, ok := c.Info.Defs[decl.Name].(*types.Func)
+	header := c.headerOf[decl]
+	fn, ok := c.Info.Defs[header.Name].(*types.Func)
 	switch {
 	case decl.Body == nil:
-		c.faults = append(c.faults, cell.Errorf(decl.Pos(), "%s has no body", decl.Name))
+		c.fault(decl.Pos(), "%s has no body", decl.Name)
 	case decl.Recv == nil && decl.Name.Name == "init":
-		c.faults = append(c.faults, cell.Errorf(decl.Pos(), "a notebook has no init function: put its statements in a cell"))
+		c.fault(decl.Pos(), "a notebook has no init function: put its statements in a cell")
+	case decl.Recv != nil && decl.Recv.NumFields() != 1:
+		c.fault(decl.Pos(), "a method has one receiver")
 	case ok && fn.Type() != nil:
-		params := decl.Type.Params.List
-		if decl.Recv != nil {
-			params = slices.Concat(decl.Recv.List, params)
-			c.attach(fn, decl)
+		if sig := fn.Signature(); decl.Recv != nil {
+			params := slices.Collect(sig.Params().Variables())
+			variadic := sig.Variadic() && len(params) > 1
+			sig = types.NewSignatureType(params[0], nil, nil, types.NewTuple(params[1:]...), sig.Results(), variadic)
+			fn = types.NewFunc(decl.Name.Pos(), fn.Pkg(), decl.Name.Name, sig)
+			c.attach(fn)
 		}
-		signature := &ast.FuncType{Func: decl.Pos(), Params: &ast.FieldList{List: params}, Results: decl.Type.Results}
-		c.Funcs = append(c.Funcs, Func{fn, &ast.FuncLit{Type: signature, Body: decl.Body}, decl})
+		c.Funcs = append(c.Funcs, Func{fn, &ast.FuncLit{Type: header.Type, Body: decl.Body}, decl})
 	}
 }
 
-// attach adds a method to a type of an earlier cell, or replaces one. The checker does neither.
-func (c *Cell) attach(fn *types.Func, decl *ast.FuncDecl) {
+// attach adds a method to its type, or replaces the one of that name.
+func (c *Cell) attach(fn *types.Func) {
 	named := Receiver(fn)
-	if named == nil || !Declared(named) {
-		return // the checker has reported it
+	if named == nil || !Declared(named) || types.IsInterface(named) || Deref(named) != named {
+		if receiver := fn.Signature().Recv().Type(); Deref(receiver) != types.Typ[types.Invalid] {
+			c.fault(fn.Pos(), "cannot define methods on %s", types.TypeString(receiver, Qualifier))
+		}
+		return
 	}
 	if fields, ok := named.Underlying().(*types.Struct); ok {
 		for field := range fields.Fields() {
 			if field.Name() == fn.Name() {
-				c.faults = append(c.faults, cell.Errorf(decl.Name.Pos(), "field and method with the same name %s", fn.Name()))
+				c.fault(fn.Pos(), "field and method with the same name %s", fn.Name())
 			}
 		}
 	}

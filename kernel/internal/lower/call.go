@@ -26,14 +26,19 @@ func (l *lowerer) call(e *ast.CallExpr) ast.Expr {
 	case qualified(callee) == "errors.As" && len(e.Args) == 2 && check.Deref(l.info.TypeOf(e.Args[1])) != l.info.TypeOf(e.Args[1]):
 		return l.errorsAs(e)
 	}
-	sig := l.info.TypeOf(e.Fun).Underlying().(*types.Signature)
+	return l.invoke(e, func(fn ast.Expr, _ reflect.Type) ast.Expr { return fn })
+}
+
+// invoke lowers the call of a function or method. What is called is wrap's version of it.
+func (l *lowerer) invoke(e *ast.CallExpr, wrap func(fn ast.Expr, t reflect.Type) ast.Expr) ast.Expr {
+	callee, sig := typeutil.Callee(l.info, e), l.info.TypeOf(e.Fun).Underlying().(*types.Signature)
 	fn, receiver := l.callee(e.Fun)
 	if len(e.Args) == 1 {
 		if tuple, ok := l.info.TypeOf(e.Args[0]).(*types.Tuple); ok {
-			return call(l.spreading(l.bound(fn, receiver, sig), sig, tuple, callee), l.expr(e.Args[0]))
+			return call(wrap(l.spreading(l.bound(fn, receiver, sig), sig, tuple, callee)), l.expr(e.Args[0]))
 		}
 	}
-	out := call(fn.x)
+	out := call(wrap(fn.x, l.mirror(fn.typ)))
 	if receiver != nil {
 		out.Args = append(out.Args, receiver.x)
 	}
@@ -72,7 +77,7 @@ func parameter(sig *types.Signature, i int, spread bool) types.Type {
 }
 
 // spreading adapts fn to take the results of another call, as in f(g()).
-func (l *lowerer) spreading(fn ast.Expr, sig *types.Signature, tuple *types.Tuple, callee types.Object) ast.Expr {
+func (l *lowerer) spreading(fn ast.Expr, sig *types.Signature, tuple *types.Tuple, callee types.Object) (ast.Expr, reflect.Type) {
 	conversions := make([]conversion, tuple.Len())
 	for i := range conversions {
 		conversions[i] = l.passing(callee, tuple.At(i).Type(), parameter(sig, i, false))
@@ -87,7 +92,7 @@ func (l *lowerer) spreading(fn ast.Expr, sig *types.Signature, tuple *types.Tupl
 			}
 			return fn.Call(args)
 		})
-	})
+	}), adapted
 }
 
 // qualified returns the path and name of a compiled function, method or field, or "".

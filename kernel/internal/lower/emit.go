@@ -17,15 +17,16 @@ import (
 // lowerer lowers one cell.
 type lowerer struct {
 	*Machine
-	cell   *check.Cell
-	info   *types.Info
-	events Events
-	hidden *fast.Import // the values that the program refers to
-	names  map[types.Object]string
-	unseen map[*ast.Ident]bool // the assignments whose errors nothing looks at
-	count  int
-	pos    token.Pos        // of the statement in hand; every generated node gets it
-	fn     *types.Signature // the function in hand, or nil at the cell's own level
+	cell     *check.Cell
+	info     *types.Info
+	events   Events
+	hidden   *fast.Import // the values that the program refers to
+	names    map[types.Object]string
+	unseen   map[*ast.Ident]bool // the assignments whose errors nothing looks at
+	count    int
+	pos      token.Pos        // of the statement in hand; every generated node gets it
+	fn       *types.Signature // the function in hand, or nil at the cell's own level
+	deferrer *ast.Ident       // takes that function's deferred calls, if it has any
 }
 
 func (l *lowerer) ident(name string) *ast.Ident { return &ast.Ident{NamePos: l.pos, Name: name} }

@@ -299,7 +299,7 @@ func (l *lowerer) function(e *ast.FuncLit) ast.Expr {
 	l.pos = e.Pos()
 	enter := do(call(l.ident(enterName)))
 	l.pos = pos
-	body := append([]ast.Stmt{enter}, l.list(e.Body.List)...)
+	body := append([]ast.Stmt{enter}, l.withDefers(e.Body, func() []ast.Stmt { return l.list(e.Body.List) })...)
 	return &ast.FuncLit{Type: &ast.FuncType{Func: l.pos, Params: params, Results: results}, Body: block(body...)}
 }
 

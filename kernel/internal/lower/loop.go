@@ -139,7 +139,7 @@ func (l *lowerer) rangeInt(s *ast.RangeStmt, over operand) (list []ast.Stmt) {
 //	seq(func(k, v) bool { more := false; for ; !more; more = true { body }; return more })
 func (l *lowerer) rangeFunc(s *ast.RangeStmt, seq ast.Expr, yield types.Type) []ast.Stmt {
 	if leavesLoop(l.info, s) {
-		panic(refuse("return, defer or jump to an outer label in a loop over a function: set a variable and break"))
+		panic(refuse("return or jump to an outer label in a loop over a function: set a variable and break"))
 	}
 	var start []ast.Stmt
 	params, sig := &ast.FieldList{}, yield.Underlying().(*types.Signature)
@@ -161,7 +161,7 @@ func leavesLoop(info *types.Info, s *ast.RangeStmt) (leaves bool) {
 		switch node := node.(type) {
 		case *ast.FuncLit:
 			return false
-		case *ast.ReturnStmt, *ast.DeferStmt:
+		case *ast.ReturnStmt:
 			leaves = true
 		case *ast.BranchStmt:
 			leaves = leaves || node.Label != nil && !within(s.Body, info.Uses[node.Label].Pos())

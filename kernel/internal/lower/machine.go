@@ -15,7 +15,6 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/cosmos72/gomacro/base"
 	"github.com/cosmos72/gomacro/fast"
 	"github.com/cosmos72/gomacro/xreflect"
 	"golang.org/x/tools/go/types/typeutil"
@@ -50,7 +49,7 @@ const (
 	hiddenPackage = "·"
 	pollName      = "·poll"
 	enterName     = "·enter"
-	keepPanicName = "·keepPanic"
+	defersName    = "·defers"
 )
 
 // New returns a machine with no variables.
@@ -60,9 +59,9 @@ func New(library *link.Library, runtime Runtime) *Machine {
 	m := &Machine{Interp: fast.New(), library: library, runtime: runtime, slots: map[string][]*slot{}, typeNames: map[reflect.Type]string{}}
 	m.Interp.Comp.Stdout, m.Interp.Comp.Stderr = io.Discard, io.Discard
 	m.Interp.Comp.Universe.Importer = &xreflect.Importer{} // nor need it search the disk for each package
-	m.declareStatement(pollName, step(runtime.Poll))
-	m.declareStatement(enterName, step(runtime.Enter))
-	m.declareStatement(keepPanicName, keepPanic)
+	m.declareStep(pollName, runtime.Poll)
+	m.declareStep(enterName, runtime.Enter)
+	m.declareStatement(defersName, compileDefers)
 	return m
 }
 
@@ -75,43 +74,30 @@ func step(run func(*fast.Env)) fast.Stmt {
 	}
 }
 
-// keepPanic goes before each defer. gomacro remembers one panic at a time, so a function that
-// recovers from its own, while its caller is panicking, would swallow the caller's too.
-func keepPanic(env *fast.Env) (fast.Stmt, *fast.Env) {
-	env.IP++
-	run := env.Run
-	frame, cause := run.PanicFun, run.Panic
-	if frame == nil {
-		return env.Code[env.IP], env
-	}
-	run.Signals.Sync, run.InstallDefer = base.SigDefer, func() {
-		if run.PanicFun == nil {
-			run.PanicFun, run.Panic = frame, cause
-		}
-	}
-	return run.Interrupt, env
-}
-
-// declareStatement makes name() compile to statement.
-func (m *Machine) declareStatement(name string, statement fast.Stmt) {
+// declareStatement makes name(args) a statement of the interpreter's own kind, with access to its frame.
+func (m *Machine) declareStatement(name string, compile func(c *fast.Comp, args []ast.Expr) fast.Stmt) {
 	length := m.Interp.Comp.Resolve("len")
-	m.Interp.DeclBuiltin(name, fast.Builtin{Compile: func(c *fast.Comp, _ fast.Symbol, call *ast.CallExpr) *fast.Call {
-		c.Append(statement, call.Pos())
+	m.Interp.DeclBuiltin(name, fast.Builtin{ArgMax: 1, Compile: func(c *fast.Comp, _ fast.Symbol, call *ast.CallExpr) *fast.Call {
+		c.Append(compile(c, call.Args), call.Pos())
 		// A builtin must compile to a call. This one is constant, so gomacro drops it.
 		empty := &ast.BasicLit{Kind: token.STRING, Value: `""`}
 		return length.Value.(fast.Builtin).Compile(c, *length, &ast.CallExpr{Args: []ast.Expr{empty}})
 	}})
 }
 
+func (m *Machine) declareStep(name string, run func(*fast.Env)) {
+	m.declareStatement(name, func(*fast.Comp, []ast.Expr) fast.Stmt { return step(run) })
+}
+
 // Inspector returns a function that calls look with the innermost frame of the calling goroutine:
 // after a panic, the one that panicked. It then clears what gomacro remembers of the goroutine.
 func (m *Machine) Inspector(look func(*fast.Env)) func() {
 	const name = "·inspect"
-	m.declareStatement(name, step(func(env *fast.Env) {
+	m.declareStep(name, func(env *fast.Env) {
 		look(env.Caller)
 		run := env.Run
 		env.Caller, run.ExecFlags, run.PanicFun, run.DeferOfFun, run.Panic = nil, 0, nil, nil, nil
-	}))
+	})
 	return m.evaluate(procedure(&ast.ExprStmt{X: &ast.CallExpr{Fun: ast.NewIdent(name)}}))
 }
 
@@ -141,8 +127,8 @@ func (m *Machine) Compile(c *check.Cell, events Events) (run func(), err error) 
 			err = cell.Errorf(max(l.pos, comp.Pos), "this is valid Go, but the notebook's interpreter cannot run it: %v", cause)
 		}
 	}()
-	comp.Pos = token.NoPos
-	literal := procedure(l.program()...)
+	comp.Pos, l.pos = token.NoPos, c.Body.Pos()
+	literal := procedure(l.withDefers(c.Body, l.program)...)
 	l.pos = token.NoPos
 	run = m.evaluate(literal)
 	m.refreshMethods()

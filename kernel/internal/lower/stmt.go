@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"reflect"
 	"regexp"
 	"slices"
 
@@ -12,7 +13,6 @@ import (
 
 // program lowers the whole cell. Its functions come first, so that any statement can call them.
 func (l *lowerer) program() []ast.Stmt {
-	l.pos = l.cell.Body.Pos()
 	list := []ast.Stmt{l.poll()}
 	for _, f := range l.cell.Funcs {
 		l.pos = f.Literal.Pos()
@@ -139,44 +139,24 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 	case *ast.ReturnStmt:
 		return l.returning(s)
 	case *ast.GoStmt:
-		run := procedure(do(l.prepared(&list, s.Call)))
-		return []ast.Stmt{block(append(list, do(l.native(l.runtime.Go, run)))...)}
+		return l.later(s.Call, l.value(reflect.ValueOf(l.runtime.Go)))
 	case *ast.DeferStmt:
-		deferred := l.prepared(&list, s.Call)
-		if l.info.Types[s.Call.Fun].IsBuiltin() {
-			deferred = call(procedure(do(deferred)))
-		}
-		return []ast.Stmt{block(append(list, do(call(l.ident(keepPanicName))), &ast.DeferStmt{Defer: l.pos, Call: deferred})...)}
+		return l.later(s.Call, l.deferrer)
 	}
 	return nil // an empty statement
 }
 
-// prepared evaluates the function and arguments of a go or defer statement, and returns the call.
-func (l *lowerer) prepared(list *[]ast.Stmt, e *ast.CallExpr) *ast.CallExpr {
-	lowered := l.call(e).(*ast.CallExpr)
-	if _, builtin := lowered.Fun.(*ast.Ident); !builtin || !l.info.Types[e.Fun].IsBuiltin() {
-		lowered.Fun = l.temp(list, lowered.Fun)
-	}
-	if len(e.Args) == 1 && len(results(l.info.TypeOf(e.Args[0]))) > 1 {
-		names := l.temps(list, lowered.Args[0], len(results(l.info.TypeOf(e.Args[0]))))
-		return call(lowered.Fun, names...)
-	}
-	for i, arg := range lowered.Args {
-		lowered.Args[i] = l.temp(list, arg)
-	}
-	return lowered
-}
-
+// returning sets the results, which all have names by now, and returns.
 func (l *lowerer) returning(s *ast.ReturnStmt) (list []ast.Stmt) {
-	out := &ast.ReturnStmt{Return: l.pos}
-	switch {
-	case len(s.Results) == 0:
-	case l.fn.Results().Len() == 1:
-		out.Results = []ast.Expr{l.as(s.Results[0], l.fn.Results().At(0).Type())}
-	default: // gomacro sets results one by one, which would break "return b, a"
-		for i, v := range l.evaluated(&list, s.Results...) {
-			out.Results = append(out.Results, l.coerce(v, l.fn.Results().At(i).Type()))
-		}
+	var values []operand
+	if len(s.Results) == 1 && l.fn.Results().Len() == 1 {
+		values = []operand{l.operand(s.Results[0])}
+	} else {
+		values = l.evaluated(&list, s.Results...) // all before any is set, for "return b, a"
 	}
-	return []ast.Stmt{block(append(list, out)...)}
+	for i, v := range values {
+		result := l.fn.Results().At(i)
+		list = append(list, set(l.local(result), l.coerce(v, result.Type())))
+	}
+	return []ast.Stmt{block(append(list, &ast.ReturnStmt{Return: l.pos})...)}
 }

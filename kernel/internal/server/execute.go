@@ -24,10 +24,9 @@ func (s *Server) execute(r Request, c content) object {
 	if c.Silent {
 		publish = func(string, any) {}
 	} else if c.StoreHistory {
-		s.count++
-		s.history = append(s.history, []any{0, s.count, c.Code})
+		s.history = append(s.history, c.Code)
 	}
-	count := s.count
+	count := len(s.history)
 	publish("execute_input", object{"execution_count": count, "code": c.Code})
 	s.output.begin(publish)
 	bar := newProgressBar(s.output)

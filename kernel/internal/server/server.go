@@ -43,6 +43,7 @@ type content struct {
 	Restart      bool
 	AccessType   string `json:"hist_access_type"`
 	N            int
+	Output       bool
 }
 
 // Server is a kernel.
@@ -53,8 +54,7 @@ type Server struct {
 	version  string
 	session  *session.Session
 	output   *output
-	count    int
-	history  [][]any
+	history  []string
 	failedAt time.Time // requests to execute that came before this are dropped
 
 	mu     sync.Mutex
@@ -205,8 +205,13 @@ func (s *Server) inspect(c content) object {
 
 // recall serves the one kind of history for which consoles ask: this session's latest inputs.
 func (s *Server) recall(c content) [][]any {
-	if c.AccessType != "tail" {
-		return [][]any{}
+	entries := [][]any{}
+	for i := max(0, len(s.history)-c.N); c.AccessType == "tail" && i < len(s.history); i++ {
+		var input any = s.history[i]
+		if c.Output {
+			input = []any{input, nil} // outputs are not kept
+		}
+		entries = append(entries, []any{0, i + 1, input})
 	}
-	return append([][]any{}, s.history[len(s.history)-max(0, min(c.N, len(s.history))):]...)
+	return entries
 }

@@ -9,29 +9,22 @@ import (
 	"strings"
 )
 
-// runCommands runs the lines at the top of a cell that start with % or $, and blanks them.
-func (s *Session) runCommands(ctx context.Context, text string) (string, *Failure) {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
+// runCommands runs a cell's lines that start with % or $.
+func (s *Session) runCommands(ctx context.Context, commands []string) *Failure {
+	for _, line := range commands {
 		var err error
-		switch line = strings.TrimSpace(line); {
-		case strings.HasPrefix(line, "%"):
+		if command, ok := strings.CutPrefix(line, "$"); ok {
+			err = shell(ctx, command)
+		} else {
 			err = s.magic(line)
-		case strings.HasPrefix(line, "$"):
-			err = shell(ctx, line[1:])
-		case line == "" || strings.HasPrefix(line, "//"):
-			continue
-		default:
-			return strings.Join(lines, "\n"), nil
 		}
 		if ctx.Err() != nil {
-			return "", interrupted()
+			return interrupted()
 		} else if err != nil {
-			return "", &Failure{Name: "error", Message: err.Error()}
+			return &Failure{Name: "error", Message: err.Error()}
 		}
-		lines[i] = ""
 	}
-	return strings.Join(lines, "\n"), nil
+	return nil
 }
 
 func (s *Session) magic(line string) (err error) {

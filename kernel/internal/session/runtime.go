@@ -14,6 +14,7 @@ import (
 	"github.com/cosmos72/gomacro/gls"
 
 	"github.com/prefbook/prefbook/kernel/internal/cell"
+	"github.com/prefbook/prefbook/kernel/internal/lower"
 )
 
 const (
@@ -179,7 +180,7 @@ func (r *runtime) traceback() []cell.Place {
 func (r *runtime) record(env *fast.Env) {
 	const longest = 10
 	for r.trace = nil; env != nil; env = env.Caller {
-		for ip := min(env.IP, len(env.DebugPos)-1); ip >= 0; ip-- {
+		for ip := min(env.IP, len(env.DebugPos)-1); ip >= 0 && env.DebugPos[ip] != lower.Unlisted; ip-- {
 			if place, ok := r.files.Locate(env.DebugPos[ip]); ok {
 				place.Column = 0
 				if len(r.trace) == longest {

@@ -74,8 +74,11 @@ var exits = map[string]any{
 // Run runs a cell, under a name by which failures refer to it. If the cell ends in an expression,
 // its values go to show. Cancelling ctx interrupts the cell. The result is nil on success.
 func (s *Session) Run(ctx context.Context, name, text string, show func(values ...any) error) *Failure {
-	text, failure := s.runCommands(ctx, text)
-	if failure != nil {
+	parsed, err := s.files.Parse(name, text)
+	if err != nil {
+		return s.compileFailure(err)
+	}
+	if failure := s.runCommands(ctx, parsed.Commands); failure != nil {
 		return failure
 	}
 	t := newTask(ctx)
@@ -87,7 +90,7 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 		mu      sync.Mutex
 		defined []*types.Var
 	)
-	run, err := s.compile(name, text, lower.Events{
+	run, err := s.compile(parsed, lower.Events{
 		Define: func(name string, t types.Type) {
 			mu.Lock()
 			defer mu.Unlock()
@@ -102,7 +105,7 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 	if err != nil {
 		return s.compileFailure(err)
 	}
-	failure = s.runtime.run(t, run)
+	failure := s.runtime.run(t, run)
 	mu.Lock()
 	defer mu.Unlock()
 	for _, v := range defined {
@@ -114,11 +117,7 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 	return failure
 }
 
-func (s *Session) compile(name, text string, events lower.Events) (func(), error) {
-	parsed, err := s.files.Parse(name, text)
-	if err != nil {
-		return nil, err
-	}
+func (s *Session) compile(parsed *cell.Cell, events lower.Events) (func(), error) {
 	var run func()
 	checked, err := s.scope.Check(parsed)
 	if err == nil {
