@@ -100,7 +100,10 @@ func TestSearchSeesOnlyTrainingRatings(t *testing.T) {
 	search.Grid["Offset"] = []float64{1, 2}
 	result, err := search.Run(t.Context(), split.Train)
 	if err != nil || result.Best != (guesser{2.2, 1, &sizes}) || !slices.Equal(result.DataFrame().Names(), []string{"Guess", "Offset", "RMSE", "low", "high"}) {
-		t.Errorf("got %v, %v", result, err)
+		t.Fatalf("got %v, %v", result, err)
+	}
+	if got := result.Settings(); got != "Guess 2.2, Offset 1" {
+		t.Errorf("the settings are %q", got)
 	}
 	for want, grid := range map[string]Grid{`no setting "Gues"`: {"Gues": {1}}, "cannot be 1.5": {"Offset": {1.5}}, "it has 0": {"Guess": {}}} {
 		search.Grid = grid

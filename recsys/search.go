@@ -8,6 +8,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -146,6 +147,19 @@ func setSetting(fitter reflect.Value, name string, value float64) error {
 		return fmt.Errorf("%s.%s is of type %s, and cannot be %v", fitter.Type().Name(), name, field.Type(), value)
 	}
 	return nil
+}
+
+// Settings spells out the winner's place in the grid, as in "Lambda 10, Rank 16".
+func (r *SearchResult) Settings() string {
+	var parts []string
+	for _, column := range r.settings {
+		if value := column.Elem(r.best); column.Type() == series.Float {
+			parts = append(parts, fmt.Sprintf("%s %g", column.Name, value.Float()))
+		} else {
+			parts = append(parts, value.String())
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // DataFrame has a row for each candidate: a column for each setting of the grid (or "model"), then

@@ -18,6 +18,7 @@ import (
 
 	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/plots"
 )
 
 // Data is gophernotes' display.Data: one value in several media types.
@@ -111,6 +112,8 @@ func substitute(value any) (any, error) {
 		return substitute(*v)
 	case recsys.Table:
 		return v, v.Frame.Err
+	case plots.Figure:
+		return v, v.Err
 	case series.Series:
 		if v.Err != nil {
 			return nil, v.Err
