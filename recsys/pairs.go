@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dustin/go-humanize"
@@ -85,7 +86,7 @@ func (p *Pairs) card() show.Card {
 		total, wins[p.byUser.Winner[k]] = total+float64(count), true
 	}
 	card := show.Card{
-		Title:  fmt.Sprintf("%s comparisons: %s users, %s items", humanize.CommafWithDigits(total, 2), show.Count(p.users.Len()), show.Count(p.items.Len())),
+		Title:  fmt.Sprintf("%s comparisons: %s users, %s items", humanize.Commaf(math.Round(100*total)/100), show.Count(p.users.Len()), show.Count(p.items.Len())),
 		Facts:  []show.Fact{{Label: "distinct", Value: show.Count(p.Len())}},
 		Tables: []show.Table{Table{Frame: p.head(min(p.Len(), 5))}.grid("the first few")},
 	}

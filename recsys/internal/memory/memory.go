@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	system "github.com/pbnjay/memory"
@@ -32,28 +33,40 @@ func Check(job string, bytes float64) error {
 	if bytes < trivial {
 		return nil
 	}
-	root := os.DirFS("/")
-	if left, _ := available(root, 0); 2*bytes+reserve <= left {
-		return nil
+	left, bound := measure()
+	if bytes > left {
+		debug.FreeOSMemory() // what earlier jobs have dropped should not count
+		left, bound = measure()
 	}
-	debug.FreeOSMemory() // what earlier jobs have dropped should not count
-	var heap runtime.MemStats
-	runtime.ReadMemStats(&heap)
-	left, bound := available(root, float64(heap.HeapIdle))
-	if left -= reserve; bytes > left {
+	if bytes > left {
 		return fmt.Errorf("%s: %w: it needs about %s, and %s is left %s", job, ErrTooLarge, size(bytes), size(left), bound)
 	}
 	return nil
 }
 
+// programsLimit is the collector's limit from before this package first set it.
+var programsLimit = sync.OnceValue(func() int64 { return debug.SetMemoryLimit(-1) })
+
+// measure finds the room that is left. It also tells the collector, which would otherwise let garbage
+// double the heap, and so exhaust memory during a job that fits.
+func measure() (left float64, bound string) {
+	var heap runtime.MemStats
+	runtime.ReadMemStats(&heap)
+	left, bound = available(os.DirFS("/"), float64(heap.Sys-heap.HeapReleased), float64(heap.HeapIdle))
+	left -= reserve
+	debug.SetMemoryLimit(min(programsLimit(), int64(min(float64(heap.Sys-heap.HeapIdle)+max(left, reserve/4), 1e18))))
+	return left, bound
+}
+
 func size(bytes float64) string { return humanize.Bytes(uint64(min(max(bytes, 0), 1e19))) }
 
-// available is the least room under any limit, and which limit that is. idle is address space that
-// the heap holds and can use again. Only Linux has the files; elsewhere the machine's size is the limit.
-func available(root fs.FS, idle float64) (left float64, bound string) {
+// available is the least room under any limit, and which limit that is. held is the process's own
+// memory, and idle the address space that its heap can use again. Only Linux has the files; elsewhere
+// the machine's size is the limit.
+func available(root fs.FS, held, idle float64) (left float64, bound string) {
 	left, bound = math.Inf(1), "on this machine"
 	if total := system.TotalMemory(); total > 0 {
-		left = float64(total)
+		left = float64(total) - held
 	}
 	// A file or an entry that is absent, or says "unlimited" or "max", gives NaN, which is never less.
 	lower := func(room float64, name string) {

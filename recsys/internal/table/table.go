@@ -14,6 +14,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 )
 
 // The limits on input. docs/limits.md states them.
@@ -24,10 +26,11 @@ const (
 )
 
 const (
-	sampleRows   = 5000 // the most rows from which anything is inferred
-	headerRows   = 50   // the rows among which a header is sought
-	sampleBlocks = 16
-	mostThreads  = 8 // more would only wait for the source
+	sampleRows              = 5000 // the most rows from which anything is inferred
+	headerRows              = 50   // the rows among which a header is sought
+	sampleBlocks            = 16
+	guardBlocks, guardBytes = 16, 48 << 20 // what a reader may gather from so many blocks, before memory is checked again
+	mostThreads             = 8            // more would only wait for the source
 )
 
 // Row is one row that is not blank, and its number in the source.
@@ -188,6 +191,9 @@ func (q *queue) take() (b block, index int, ok bool) {
 	}
 	if q.rows += b.rows; q.rows > MaxRows {
 		q.err = tooManyRows(q.table.Name)
+	}
+	if q.err == nil && q.taken%guardBlocks == guardBlocks-1 {
+		q.err = memory.Check("reading on in "+q.table.Name, guardBytes)
 	}
 	q.failed = q.taken
 	q.taken++
