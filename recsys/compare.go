@@ -47,7 +47,13 @@ func (c Compare) run(ctx context.Context, task string, folds Folds) (*Comparison
 		progress.Finished, progress.Note = true, ""
 		loop.Report(ctx, progress)
 	}()
-	quiet := loop.WithListener(ctx, nil)
+	// A fit's own progress becomes part of the note, so that there is one bar.
+	within := loop.WithListener(ctx, func(fit loop.Progress) {
+		if outer := progress; !fit.Finished && fit.Total > 0 {
+			outer.Note += fmt.Sprintf(": %d of %d", fit.Done, fit.Total)
+			loop.Report(ctx, outer)
+		}
+	})
 	// Folds are the outer loop, so that a faulty model fails before the others have had all their turns.
 	for f, fold := range folds {
 		for m, fitter := range c.Models {
@@ -56,7 +62,7 @@ func (c Compare) run(ctx context.Context, task string, folds Folds) (*Comparison
 				progress.Note += fmt.Sprintf(", fold %d", f+1)
 			}
 			loop.Report(ctx, progress)
-			if err := result.reports[m].fitAndAdd(quiet, fitter, fold); err != nil {
+			if err := result.reports[m].fitAndAdd(within, fitter, fold); err != nil {
 				return nil, fmt.Errorf("%s: %w", progress.Note, err)
 			}
 			progress.Done++

@@ -92,12 +92,10 @@ func newCohort(protocol any, r *Ratings, items, testUsers, minRatings, users int
 	}
 	c := &cohort{minRatings: max(cmp.Or(minRatings, 50), protocolFolds)}
 	c.Items = c.atMost(cmp.Or(items, 1000), r.items.Len(), "items")
-	counts, kept := r.byUser.ColumnCounts(), make([]bool, r.items.Len())
-	for _, i := range highest(c.Items, countFrom[int32](0, len(counts)), func(i int) float64 { return float64(counts[i]) }) {
-		kept[i] = true
+	var err error
+	if c.ratings, err = r.TopItems(c.Items); err != nil {
+		return nil, err
 	}
-	c.ratings = r.subset(func(_, k int) bool { return kept[r.byUser.Col[k]] })
-
 	rows := c.ratings.byUser
 	pool := highest(users, countFrom[int32](0, rows.Rows()), func(u int) float64 { return float64(rows.Count(u)) })
 	eligible := slices.IndexFunc(pool, func(u int32) bool { return rows.Count(int(u)) < c.minRatings })

@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 	"github.com/prefbook/prefbook/recsys/internal/show"
 )
 
@@ -155,6 +156,9 @@ func testIf(hidden bool) side {
 
 // divide sends each rating, given by its user and position, to a side.
 func (r *Ratings) divide(name string, sideOf func(u, k int) side) (Split, error) {
+	if err := memory.Check(name, 14*float64(r.Len())+8*float64(len(r.times))); err != nil {
+		return Split{}, err
+	}
 	s := Split{
 		Train: r.subset(func(u, k int) bool { return sideOf(u, k) == trainSide }),
 		Test:  r.subset(func(u, k int) bool { return sideOf(u, k) == testSide }),
