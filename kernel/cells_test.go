@@ -215,6 +215,9 @@ func TestCommands(t *testing.T) {
 	c := startWithImports(t)
 	c.expect("$mkdir sub && echo 'a  b' > sub/file\n%cd sub\n$cat file", "a  b")
 	c.expect("%cd ..\nentries, err := os.ReadDir(`sub`)\nlen(entries)", "1")
+	if text := c.run("%time\n%who").text; !strings.Contains(text, "var entries []os.DirEntry\n") || !strings.Contains(text, "Wall time: ") {
+		t.Errorf("%%time and %%who gave:\n%s", text)
+	}
 	c.expectFailure("$exit 3", "exit status 3")
 	c.expectFailure("%nonsense", "unknown special command")
 }

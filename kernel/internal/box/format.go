@@ -5,6 +5,9 @@ import (
 	"go/token"
 	"io"
 	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -127,3 +130,37 @@ func (p printer) printMap(v reflect.Value, t *Type, exported bool) {
 type visitor func()
 
 func (v visitor) Format(fmt.State, rune) { v() }
+
+var verbs = regexp.MustCompile(`%([^a-zA-Z%[]*)(?:\[(\d+)\])?([a-zA-Z%])`)
+
+// Reformat prepares the arguments of a Printf. fmt answers %T and %p without asking the value,
+// so for a boxed one these verbs are pointed at a further argument that holds the answer.
+func Reformat(format string, args []any) (string, []any) {
+	given, next, changed := len(args), 0, false
+	indexed := verbs.ReplaceAllStringFunc(format, func(directive string) string {
+		parts := verbs.FindStringSubmatch(directive)
+		flags, verb := parts[1], parts[3]
+		if verb == "%" {
+			return directive
+		}
+		next++
+		if explicit, err := strconv.Atoi(parts[2]); err == nil {
+			next = explicit
+		}
+		at := next
+		if next >= 1 && next <= given && (verb == "T" || verb == "p") {
+			if b := Open(args[next-1]); b.Type != nil {
+				answer := b.Bare
+				if verb == "T" {
+					answer, verb = b.Type.Name, "s"
+				}
+				args, at, changed = append(slices.Clip(args), answer), len(args)+1, true
+			}
+		}
+		return fmt.Sprintf("%%%s[%d]%s", flags, at, verb)
+	})
+	if !changed || strings.Contains(indexed, "*[") { // a width from an argument would upset the count
+		return format, args[:given]
+	}
+	return indexed, args
+}

@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/prefbook/prefbook/kernel/internal/catalog"
 	"github.com/prefbook/prefbook/kernel/internal/cell"
@@ -56,6 +58,17 @@ func (s *Scope) expose(names map[string]types.Object) {
 	for obj := range maps.Values(names) {
 		s.Package.Scope().Insert(obj)
 	}
+}
+
+// Summary lists the constants, variables, types and functions, one a line.
+func (s *Scope) Summary() string {
+	var list strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(s.names)) {
+		if _, imported := s.names[name].(*types.PkgName); !imported && InNotebook(s.names[name]) {
+			list.WriteString(types.ObjectString(s.names[name], Qualifier) + "\n")
+		}
+	}
+	return list.String()
 }
 
 // Qualifier names packages as a cell does.

@@ -3,11 +3,9 @@ package lower
 import (
 	"errors"
 	"go/ast"
-	"go/constant"
 	"go/types"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -33,6 +31,7 @@ func (l *lowerer) call(e *ast.CallExpr) ast.Expr {
 func (l *lowerer) invoke(e *ast.CallExpr, wrap func(fn ast.Expr, t reflect.Type) ast.Expr) ast.Expr {
 	callee, sig := typeutil.Callee(l.info, e), l.info.TypeOf(e.Fun).Underlying().(*types.Signature)
 	fn, receiver := l.callee(e.Fun)
+	l.formatting(fn, callee)
 	if len(e.Args) == 1 {
 		if tuple, ok := l.info.TypeOf(e.Args[0]).(*types.Tuple); ok {
 			return call(wrap(l.spreading(l.bound(fn, receiver, sig), sig, tuple, callee)), l.expr(e.Args[0]))
@@ -42,11 +41,10 @@ func (l *lowerer) invoke(e *ast.CallExpr, wrap func(fn ast.Expr, t reflect.Type)
 	if receiver != nil {
 		out.Args = append(out.Args, receiver.x)
 	}
-	for i, arg := range l.arguments(e, callee) {
-		switch param := parameter(sig, i, e.Ellipsis.IsValid()); {
-		case arg.isNil():
+	for i, given := range e.Args {
+		if arg, param := l.operand(given), parameter(sig, i, e.Ellipsis.IsValid()); arg.isNil() {
 			out.Args = append(out.Args, l.zero(param))
-		default:
+		} else {
 			out.Args = append(out.Args, l.shielded(callee, l.through(arg, param, l.passing(callee, arg.typ, param)), param))
 		}
 	}
@@ -114,41 +112,19 @@ func (l *lowerer) passing(callee types.Object, from, param types.Type) conversio
 	return l.converter(from, param)
 }
 
-var verbs = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
-
-// arguments lowers a call's arguments. fmt handles %T and %p without asking the value,
-// so where a constant format has them, they are given what they would have found.
-func (l *lowerer) arguments(e *ast.CallExpr, callee types.Object) []operand {
-	args := make([]operand, len(e.Args))
-	for i, arg := range e.Args {
-		args[i] = l.operand(arg)
+// formatting wraps a function such as fmt.Printf, so that %T and %p see through boxes.
+func (l *lowerer) formatting(fn *operand, callee types.Object) {
+	mirror, name := l.mirror(fn.typ), qualified(callee)
+	format := mirror.NumIn() - 2
+	if !takesBoxes.MatchString(name) || !strings.HasSuffix(name, "f") || !mirror.IsVariadic() || format < 0 || mirror.In(format).Kind() != reflect.String {
+		return
 	}
-	at := slices.IndexFunc(e.Args, func(arg ast.Expr) bool { return l.info.Types[arg].Value != nil })
-	if name := qualified(callee); !takesBoxes.MatchString(name) || !strings.HasSuffix(name, "f") || at < 0 || e.Ellipsis.IsValid() {
-		return args
-	}
-	sig := callee.Type().(*types.Signature)
-	if at != sig.Params().Len()-2 {
-		return args
-	}
-	next := at
-	format := verbs.ReplaceAllStringFunc(constant.StringVal(l.info.Types[e.Args[at]].Value), func(verb string) string {
-		if strings.Contains(verb, "[") {
-			next = len(args)
-		} else if !strings.HasSuffix(verb, "%") {
-			next += 1 + strings.Count(verb, "*")
-		}
-		if stem, ok := strings.CutSuffix(verb, "T"); ok && next < len(args) {
-			args[next] = operand{l.native(box.TypeName, l.coerce(args[next], anyType)), types.Typ[types.String]}
-			return stem + "s"
-		}
-		if strings.HasSuffix(verb, "p") && next < len(args) && !args[next].isNil() {
-			args[next] = operand{l.through(args[next], anyType, unboxed), anyType}
-		}
-		return verb
+	fn.x = l.apply(fn.x, mirror, mirror, func(fn reflect.Value) reflect.Value {
+		return reflect.MakeFunc(mirror, func(args []reflect.Value) []reflect.Value {
+			text, values := box.Reformat(args[format].String(), args[format+1].Interface().([]any))
+			return fn.CallSlice(append(args[:format], reflect.ValueOf(text), reflect.ValueOf(values)))
+		})
 	})
-	args[at].x = l.constant(constant.MakeString(format), args[at].typ)
-	return args
 }
 
 // errorsAs lowers errors.As, which cannot tell a cell's types apart by itself.

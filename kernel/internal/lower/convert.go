@@ -129,20 +129,3 @@ func (l *lowerer) equal(a, b operand) ast.Expr {
 	}
 	return binary(l.coerce(a, b.typ), token.EQL, b.x)
 }
-
-// load and store convert a loose field from and to its stored form.
-func (l *lowerer) load(x ast.Expr, t types.Type) ast.Expr {
-	return l.recast(x, looseMirror(t), l.mirror(t))
-}
-
-func (l *lowerer) store(x ast.Expr, t types.Type) ast.Expr {
-	return l.recast(x, l.mirror(t), looseMirror(t))
-}
-
-func (l *lowerer) recast(x ast.Expr, from, to reflect.Type) ast.Expr {
-	return l.apply(x, from, to, func(v reflect.Value) reflect.Value {
-		out := reflect.New(to).Elem()
-		copyLoose(out, v)
-		return out
-	})
-}

@@ -16,6 +16,7 @@ import (
 	"reflect"
 
 	"github.com/cosmos72/gomacro/fast"
+	"github.com/cosmos72/gomacro/imports"
 	"github.com/cosmos72/gomacro/xreflect"
 	"golang.org/x/tools/go/types/typeutil"
 
@@ -56,6 +57,7 @@ const (
 func New(library *link.Library, runtime Runtime) *Machine {
 	// Unable to find a toolchain, gomacro describes types by reflection. It panics on what today's would tell it.
 	build.Default.GOROOT = ""
+	clear(imports.Packages) // its own bindings, which date from Go 1.18
 	m := &Machine{Interp: fast.New(), library: library, runtime: runtime, slots: map[string][]*slot{}, typeNames: map[reflect.Type]string{}}
 	m.Interp.Comp.Stdout, m.Interp.Comp.Stderr = io.Discard, io.Discard
 	m.Interp.Comp.Universe.Importer = &xreflect.Importer{} // nor need it search the disk for each package

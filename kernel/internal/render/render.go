@@ -150,7 +150,7 @@ func text(value any, rich map[string]any) string {
 	}
 	if _, ready := value.(Data); ready {
 		return "<display data>"
-	} else if len(rich) > 0 {
+	} else if kind := reflect.TypeOf(b.Bare).Kind(); len(rich) > 0 || kind == reflect.Func || kind == reflect.Chan {
 		return "<" + box.TypeName(value) + ">"
 	}
 	if v := reflect.ValueOf(b.Bare); v.Kind() == reflect.Slice && v.Len() > longestSlice {

@@ -9,13 +9,28 @@ import (
 	"strings"
 )
 
+const help = `At the top of a cell:
+%cd DIR    change the working folder
+%time      print how long the cell takes
+%who       list what the notebook has declared
+$COMMAND   run a shell command
+`
+
+func timing(line string) bool { return line == "%time" || line == "%%time" }
+
 // runCommands runs a cell's lines that start with % or $.
 func (s *Session) runCommands(ctx context.Context, commands []string) *Failure {
 	for _, line := range commands {
 		var err error
-		if command, ok := strings.CutPrefix(line, "$"); ok {
-			err = shell(ctx, command)
-		} else {
+		switch {
+		case strings.HasPrefix(line, "$"):
+			err = shell(ctx, line[1:])
+		case timing(line): // Run sees to it
+		case line == "%who":
+			fmt.Print(s.scope.Summary())
+		case line == "%help":
+			_, err = os.Stdout.WriteString(help)
+		default:
 			err = s.magic(line)
 		}
 		if ctx.Err() != nil {
@@ -30,7 +45,8 @@ func (s *Session) runCommands(ctx context.Context, commands []string) *Failure {
 func (s *Session) magic(line string) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
+			first, _, _ := strings.Cut(fmt.Sprint(cause), "\n") // the rest is gophernotes' own help
+			err = fmt.Errorf("%s (see %%help)", first)
 		}
 	}()
 	s.host.Magic(s.machine.Interp, line)

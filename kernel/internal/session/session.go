@@ -3,11 +3,14 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/token"
 	"go/types"
 	"os"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/cosmos72/gomacro/fast"
 
@@ -66,9 +69,9 @@ func New(library *link.Library, host Host) (*Session, error) {
 // exits replaces the functions that would end the kernel.
 var exits = map[string]any{
 	"os.Exit":     func(code int) { panic(fmt.Sprintf("os.Exit(%d)", code)) },
-	"log.Fatal":   func(v ...any) { panic(lower.Unseen{Err: fmt.Errorf("%s", fmt.Sprint(v...))}) },
+	"log.Fatal":   func(v ...any) { panic(lower.Unseen{Err: errors.New(fmt.Sprint(v...))}) },
 	"log.Fatalf":  func(format string, v ...any) { panic(lower.Unseen{Err: fmt.Errorf(format, v...)}) },
-	"log.Fatalln": func(v ...any) { panic(lower.Unseen{Err: fmt.Errorf("%s", fmt.Sprintln(v...))}) },
+	"log.Fatalln": func(v ...any) { panic(lower.Unseen{Err: errors.New(fmt.Sprintln(v...))}) },
 }
 
 // Run runs a cell, under a name by which failures refer to it. If the cell ends in an expression,
@@ -105,7 +108,11 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 	if err != nil {
 		return s.compileFailure(err)
 	}
+	began := time.Now()
 	failure := s.runtime.run(t, run)
+	if slices.ContainsFunc(parsed.Commands, timing) {
+		fmt.Printf("Wall time: %.3g s\n", time.Since(began).Seconds())
+	}
 	mu.Lock()
 	defer mu.Unlock()
 	for _, v := range defined {

@@ -368,3 +368,43 @@ loop:
 	}
 	fmt.Println(got, len(out), cap(out))
 }
+
+func sampleSharedClosure() {
+	weights := map[int]float64{0: 1, 1: 2}
+	score := func(n int) (total float64) {
+		defer func() { total++ }()
+		for i := range n {
+			part := weights[i%2]
+			total += part * float64(fib(i%5))
+		}
+		return total
+	}
+	results := make([]float64, 16)
+	var group sync.WaitGroup
+	for i := range results {
+		group.Go(func() {
+			for range 50 {
+				results[i] += score(i)
+			}
+		})
+	}
+	group.Wait()
+	fmt.Println(results)
+}
+
+func sampleOrderOfEvaluation() {
+	next := 0
+	tick := func() int { next++; return next }
+	s, m := make([]int, 9), map[int]int{}
+	s[tick()] += tick()
+	m[tick()] <<= tick()
+	m[tick()]++
+	next += tick()
+	fmt.Println(s, m, []int{tick(), tick()}, map[int]int{tick(): tick()}, next)
+	for i := range func() int { fmt.Print("once "); return 2 }() {
+		fmt.Print(i, " ")
+	}
+	for n := range countdown(2) {
+		defer fmt.Print(n, " ")
+	}
+}

@@ -204,3 +204,30 @@ func sampleLibraryTypes() {
 	fmt.Fprint(&logger, "!")
 	fmt.Println(random.IntN(100), random.Perm(3), &total, hits.Load(), queue.Front().Value.(point).Y, logger.String(), logger.lines)
 }
+
+func sampleCopiesAndPointers() {
+	a, b := point{1, 1}, point{2, 2}
+	a, b = b, a
+	p := &a
+	pp := &p
+	x := &(*pp).X
+	*x, b = 7, *p
+	**pp = point{b.Y, a.X}
+	keep := func(q point, row [2]int) (*point, *int) { q.X, row[0] = -1, -1; return &q, &row[0] }
+	row := [2]int{5, 6}
+	q, n := keep(a, row)
+	r, _ := keep(b, row)
+	byName := map[string]point{"a": a}
+	for _, v := range byName {
+		v.X = 100
+	}
+	queue := make(chan point, 1)
+	queue <- a
+	list := append([]point{}, a)
+	later := func() point { return a }
+	first := later()
+	a.Y = 50
+	numbers := &[]int{1}
+	*numbers = append(*numbers, 2)
+	fmt.Println(a, b, *q, *r, *n, row, byName, <-queue, list, first, later(), *numbers, (*numbers)[1])
+}

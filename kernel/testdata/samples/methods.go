@@ -121,6 +121,7 @@ func sampleStringers() {
 	c := Celsius(21.5)
 	fmt.Println(c, &c == nil, []Celsius{c}, map[Celsius]Celsius{10: 1, 9: 2}, struct{ T, hidden Celsius }{c, c}, Fahrenheit(c), c+1)
 	fmt.Printf("%v %s %8v %.2f %q %T %v %d%% %T\n", c, c, c, c, c, c, Circle{1}, Counter(3), []Shape{})
+	fmt.Printf("%T %[1]v %-14[2]T|%6.1f %v\n", c, Counter(1), 2.0, fmt.Sprintf("%p", &c)[:2])
 	fmt.Println(&Circle{1}, []Shape{Square{}, nil}, fmt.Sprint(any(c)), fmt.Stringer(c).String())
 }
 
