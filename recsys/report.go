@@ -165,7 +165,7 @@ func (r *Report) addCoverage(lists [][]topn.Entry, items int) {
 				covered[e.Item] = 1
 			}
 		}
-		r.tallies[k].overall = append(t.overall, stat.Mean(covered, nil))
+		r.tallies[k].overall = append(r.tallies[k].overall, stat.Mean(covered, nil))
 	}
 }
 

@@ -3,7 +3,9 @@ package plots
 import (
 	"bytes"
 	"fmt"
+	"image"
 	"image/color"
+	imagedraw "image/draw"
 	"io"
 	"path/filepath"
 	"strings"
@@ -55,7 +57,7 @@ func (f Figure) Save(path string) error {
 		file = vgimg.PngCanvas{Canvas: canvas}
 	case ".pdf":
 		canvas := vgpdf.New(f.width, f.height)
-		f.draw(draw.NewCanvas(outlined{onPaper{canvas}}, f.width, f.height))
+		f.draw(draw.NewCanvas(onPaper{pdfCanvas{canvas}}, f.width, f.height))
 		file = canvas
 	default:
 		return fmt.Errorf("plots: cannot save %q: the name must end in .svg, .png or .pdf", path)
@@ -77,10 +79,35 @@ func (c onPaper) SetColor(clr color.Color) {
 	c.Canvas.SetColor(clr)
 }
 
-// outlined draws text as shapes, since gonum's PDF fonts garble all but ASCII.
-type outlined struct{ vg.Canvas }
+// pdfCanvas corrects gonum's PDF canvas.
+type pdfCanvas struct{ vg.Canvas }
 
-func (c outlined) FillString(face font.Face, origin vg.Point, text string) {
+// straight is a colour that is not multiplied by its opacity, which is how the canvas reads one.
+type straight color.NRGBA
+
+func (s straight) RGBA() (r, g, b, a uint32) { return color.RGBA(s).RGBA() }
+
+func (c pdfCanvas) SetColor(clr color.Color) {
+	if clr != nil {
+		clr = straight(color.NRGBAModel.Convert(clr).(color.NRGBA))
+	}
+	c.Canvas.SetColor(clr)
+}
+
+// DrawImage undoes the canvas's turning an image upside down, and fading it by the last colour's opacity.
+func (c pdfCanvas) DrawImage(box vg.Rectangle, picture image.Image) {
+	bounds := picture.Bounds()
+	flipped := image.NewNRGBA(bounds)
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		row := image.Rect(bounds.Min.X, y, bounds.Max.X, y+1)
+		imagedraw.Draw(flipped, row, picture, image.Pt(bounds.Min.X, bounds.Min.Y+bounds.Max.Y-1-y), imagedraw.Src)
+	}
+	c.SetColor(color.Black)
+	c.Canvas.DrawImage(box, flipped)
+}
+
+// FillString draws text as shapes, since the canvas garbles all but ASCII.
+func (c pdfCanvas) FillString(face font.Face, origin vg.Point, text string) {
 	const em = 1000
 	var path vg.Path
 	var pen vg.Point

@@ -1,13 +1,17 @@
 package plots
 
 import (
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"image/color"
+	"image/png"
 	"io"
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -156,6 +160,20 @@ func TestSave(t *testing.T) {
 	}
 	if err := figure.Save(filepath.Join(dir, "a.gif")); err == nil {
 		t.Error("saved a GIF")
+	}
+}
+
+func TestPDFShowsImagesTheRightWayUp(t *testing.T) {
+	if _, err := exec.LookPath("pdftoppm"); err != nil {
+		t.Skip("pdftoppm is not installed")
+	}
+	path := filepath.Join(t.TempDir(), "a.pdf")
+	if err := Matrix(mat.NewVecDense(2, []float64{1, 0})).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	page := must(png.Decode(bytes.NewReader(must(exec.Command("pdftoppm", "-png", "-scale-to", "100", path).Output()))))
+	if top, bottom := color.NRGBAModel.Convert(page.At(30, 10)), color.NRGBAModel.Convert(page.At(30, 40)); top != sequential[2] || bottom != sequential[0] {
+		t.Errorf("the page is %v above and %v below", top, bottom)
 	}
 }
 
