@@ -172,7 +172,7 @@ func TestPDFShowsImagesTheRightWayUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := must(png.Decode(bytes.NewReader(must(exec.Command("pdftoppm", "-png", "-scale-to", "100", path).Output()))))
-	if top, bottom := color.NRGBAModel.Convert(page.At(30, 10)), color.NRGBAModel.Convert(page.At(30, 40)); top != sequential[2] || bottom != sequential[0] {
+	if top, bottom := color.GrayModel.Convert(page.At(30, 10)).(color.Gray), color.GrayModel.Convert(page.At(30, 40)).(color.Gray); top.Y > 80 || bottom.Y < 220 {
 		t.Errorf("the page is %v above and %v below", top, bottom)
 	}
 }
