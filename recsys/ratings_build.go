@@ -116,7 +116,9 @@ func (b *ratingsBatch) add(user, item int32, rating float64, line int) {
 	if offset := line - len(b.users); offset != b.offset {
 		b.offset, b.shifts = offset, append(b.shifts, lineMark{len(b.users), offset})
 	}
-	b.users, b.items, b.values = append(b.users, user), append(b.items, item), append(b.values, rating+0) // −0 + 0 is 0
+	b.users = append(b.users, user)
+	b.items = append(b.items, item)
+	b.values = append(b.values, rating+0) // −0 + 0 is 0
 }
 
 // line is where the batch's rating k came from.

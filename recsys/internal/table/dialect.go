@@ -1,8 +1,10 @@
 package table
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 	"strings"
 	"unicode"
 )
@@ -34,11 +36,15 @@ const (
 	ending  = 1 << iota // may end a cell
 	padding             // is skipped before a cell
 	quoting
+	plainly // at either end of a cell, needs no care
 )
 
 func newDialect(separator string, newline byte, quotes bool) *dialect {
 	d := &dialect{separator: separator, newline: newline}
-	d.class[' '], d.class['\t'], d.class['\r'] = padding, padding, padding
+	for b := byte('!'); b <= '~' && separator != Spaces; b++ {
+		d.class[b] = plainly
+	}
+	d.class[' '], d.class['\t'], d.class['\r'], d.class['\''] = padding, padding, padding, 0
 	if quotes {
 		d.class['"'] = quoting
 	}
@@ -49,34 +55,29 @@ func newDialect(separator string, newline byte, quotes bool) *dialect {
 	return d
 }
 
+const eachByte = 0x0101010101010101
+
 // split appends the cells of text's first row, and returns the rest of text and the line ends within quotes.
 func (d *dialect) split(text string, cells []string) (row []string, rest string, inner int, err error) {
-	class, long := &d.class, len(d.separator) > 1
+	separators, newlines := eachByte*uint64(d.separator[0]), eachByte*uint64(d.newline)
 	for i := 0; len(cells) < MaxColumns; i += len(d.separator) {
-		for i < len(text) && class[text[i]]&padding != 0 {
-			i++
-		}
-		start, closed := i, 0
-		if i < len(text) && class[text[i]] == quoting {
-			if closed = afterQuotes(text, i); closed < 0 {
-				return nil, text, 0, errOpenQuote
-			}
-			i = closed
-			inner += strings.Count(text[start:i], string(rune(d.newline)))
-		}
-		for i < len(text) && (class[text[i]]&ending == 0 || long && !d.ends(text[i:])) {
-			i++
+		// Most cells are just the bytes up to the next separator. Eight are searched at once, which
+		// spares a mispredicted branch for each cell.
+		start, found := i, uint64(0)
+		for ; found == 0 && i+8 < len(text); i += bits.TrailingZeros64(found) / 8 {
+			word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+			found = ((word^separators)-eachByte)&^(word^separators) | ((word^newlines)-eachByte)&^(word^newlines)
+			found &= 0x80 * eachByte
 		}
 		cell := text[start:i]
-		if n := len(cell); n > 0 && (cell[0]-'!' > '~'-'!' || cell[n-1]-'!' > '~'-'!') {
-			cell = trim(cell)
+		if n := len(cell) - 1; n > 0 && cell[n] == '\r' {
+			cell = cell[:n]
 		}
-		// Where text follows the closing mark, as in `"Weird Al" Yankovic`, the marks are content.
-		if closed > 0 && len(cell) == closed-start {
-			cell = trim(strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`))
-		}
-		if len(cell) > 1 && cell[0] == '\'' && isFormula(cell) {
-			cell = cell[1:] // undoes Defuse
+		if found == 0 || cell == "" || d.class[cell[0]]&d.class[cell[len(cell)-1]] != plainly || len(d.separator) > 1 && !d.ends(text[i:]) {
+			if cell, i = d.cell(text, start); i < 0 {
+				return nil, text, 0, errOpenQuote
+			}
+			inner += strings.Count(text[start:i], string(rune(d.newline)))
 		}
 		cells = append(cells, cell)
 		if i == len(text) || text[i] == d.newline {
@@ -87,6 +88,31 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		}
 	}
 	return nil, text, 0, errTooWide
+}
+
+// cell reads any cell that starts at i, and returns where it ends, or -1 if its quotes never close.
+func (d *dialect) cell(text string, i int) (cell string, end int) {
+	for i < len(text) && d.class[text[i]]&padding != 0 {
+		i++
+	}
+	start, closed := i, 0
+	if i < len(text) && d.class[text[i]] == quoting {
+		if closed = afterQuotes(text, i); closed < 0 {
+			return "", -1
+		}
+		i = closed
+	}
+	for i < len(text) && (d.class[text[i]]&ending == 0 || len(d.separator) > 1 && !d.ends(text[i:])) {
+		i++
+	}
+	// Where text follows the closing mark, as in `"Weird Al" Yankovic`, the marks are content.
+	if cell = trim(text[start:i]); closed > 0 && len(cell) == closed-start {
+		cell = trim(strings.ReplaceAll(cell[1:len(cell)-1], `""`, `"`))
+	}
+	if len(cell) > 1 && cell[0] == '\'' && isFormula(cell) {
+		cell = cell[1:] // undoes Defuse
+	}
+	return cell, i
 }
 
 // Defuse puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -105,13 +131,10 @@ func isFormula(cell string) bool {
 
 // ends reports whether text starts with a line end or the whole of a long separator.
 func (d *dialect) ends(text string) bool {
-	if text[0] == d.newline {
-		return true
+	if len(d.separator) == 2 && len(text) > 1 { // spares MovieLens's "::" a call
+		return text[1] == d.separator[1] || text[0] == d.newline
 	}
-	if len(d.separator) == 2 { // spares MovieLens's "::" a call
-		return len(text) > 1 && text[1] == d.separator[1]
-	}
-	return strings.HasPrefix(text, d.separator)
+	return text[0] == d.newline || strings.HasPrefix(text, d.separator)
 }
 
 // afterQuotes is the position after the mark that closes the one at open, or -1.
@@ -128,8 +151,8 @@ func afterQuotes(text string, open int) int {
 
 // trim drops what cannot be seen from both ends of a cell.
 func trim(cell string) string {
-	if n := len(cell) - 1; n > 0 && cell[n] == '\r' && cell[0]-'!' <= '~'-'!' && cell[n-1]-'!' <= '~'-'!' {
-		return cell[:n] // every row of a file from Windows
+	if cell == "" || cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' {
+		return cell
 	}
 	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\x1a' || r == '\uFEFF' || r == '\u200B' })
 }

@@ -1,12 +1,14 @@
 package table
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
@@ -22,7 +24,6 @@ type textSource struct {
 	table   *Table
 	from    io.Reader
 	dialect *dialect
-	buffer  []byte
 	text    string // read, and not yet in a block
 	line    int    // of the start of text
 	ended   bool
@@ -34,7 +35,7 @@ var notTables = map[string]string{
 	"%%matrixmarket": "a Matrix Market file", "versionhttps://git-lfs": "a Git LFS pointer",
 }
 
-func (t *Table) openText(r io.Reader, o Options) error {
+func (t *Table) openText(r *bufio.Reader, o Options) error {
 	decoder := transform.Transformer(transform.Nop)
 	if o.Encoding != "" {
 		encoding, err := htmlindex.Get(strings.Replace(strings.ToLower(o.Encoding), "latin-", "latin", 1))
@@ -45,7 +46,10 @@ func (t *Table) openText(r io.Reader, o Options) error {
 			decoder = encoding.NewDecoder()
 		}
 	}
-	s := &textSource{table: t, from: transform.NewReader(r, unicode.BOMOverride(decoder)), line: 1}
+	s := &textSource{table: t, from: r, line: 1}
+	if first, _ := r.Peek(1); o.Encoding != "" || !isASCII(string(first)) { // otherwise decoding would only copy
+		s.from = transform.NewReader(r, unicode.BOMOverride(decoder))
+	}
 	for !s.ended && len(s.text) <= MaxLine && strings.Count(s.text, "\n")+strings.Count(s.text, "\r") < 4 {
 		if err := s.fill(); err != nil {
 			return err
@@ -74,18 +78,16 @@ func (t *Table) openText(r io.Reader, o Options) error {
 
 // fill reads on. It doubles what it holds, so that a long line costs linear time.
 func (s *textSource) fill() error {
-	if size := max(blockBytes, len(s.text)); size > len(s.buffer) {
-		s.buffer = make([]byte, size)
-	}
-	n := 0
-	for n < len(s.buffer) && !s.ended { // not io.ReadFull, which would take a cut gzip stream for the end
-		more, err := s.from.Read(s.buffer[n:])
+	buffer := make([]byte, len(s.text)+max(blockBytes, len(s.text)))
+	n := copy(buffer, s.text)
+	for n < len(buffer) && !s.ended { // not io.ReadFull, which would take a cut gzip stream for the end
+		more, err := s.from.Read(buffer[n:])
 		n += more
 		if s.ended = errors.Is(err, io.EOF); err != nil && !s.ended {
 			return damaged(s.table.Name, err)
 		}
 	}
-	s.text += string(s.buffer[:n])
+	s.text = unsafe.String(&buffer[0], n) // nothing writes to the buffer again
 	return nil
 }
 
