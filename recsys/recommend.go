@@ -53,12 +53,16 @@ func (m *fitted) top(ctx context.Context, n int, users []int32) ([][]topn.Entry,
 	if batch, ok := m.engine.(batchRanker); ok {
 		return batch.Top(ctx, n, users, m.seen)
 	}
-	lists, catalogue := make([][]topn.Entry, len(users)), countFrom[int32](0, m.items.Len())
+	return topByScore(ctx, m.engine, n, users, m.seen)
+}
+
+func topByScore(ctx context.Context, e engine, n int, users []int32, seen sparse.Pattern) ([][]topn.Entry, error) {
+	lists, catalogue := make([][]topn.Entry, len(users)), countFrom[int32](0, seen.Cols)
 	newScores := func() []float64 { return make([]float64, len(catalogue)) }
 	err := parallel.For(ctx, parallel.Even(len(users), 4), newScores, func(scores []float64, lo, hi int) {
 		for k := lo; k < hi; k++ {
-			m.engine.Score(int(users[k]), catalogue, scores)
-			lists[k] = topn.Of(n, scores, m.seen.Columns(int(users[k])))
+			e.Score(int(users[k]), catalogue, scores)
+			lists[k] = topn.Of(n, scores, seen.Columns(int(users[k])))
 		}
 	})
 	return lists, err

@@ -6,6 +6,13 @@ func kinds() []kind {
 	return []kind{
 		kindOf[ItemMeanModel, ItemMean]("ItemMean"),
 		kindOf[PopularityModel, Popularity]("Popularity"),
+		kindOf[PLPAModel, PLPA]("PLPA"),
+		kindOf[PLSAModel, PLSA]("PLSA"),
+		kindOf[PlackettLuceModel, PlackettLuce]("PlackettLuce"),
+		kindOf[MFModel, MF]("MF"),
+		kindOf[BayesMFModel, BayesMF]("BayesMF"),
+		kindOf[LowRankBTModel, LowRankBT]("LowRankBT"),
+		kindOf[BlendModel, Blend]("Blend"),
 		kindOf[UserKNNModel, UserKNN]("UserKNN"),
 		kindOf[ItemKNNModel, ItemKNN]("ItemKNN"),
 		kindOf[EigenRankModel, EigenRank]("EigenRank"),

@@ -120,4 +120,3 @@ func spreads(data *recsys.Matrix, rows []int) []float64 {
 	}
 	return deviations
 }
-

@@ -49,6 +49,25 @@ type Model struct {
 // New makes a model in which the average user and item stand in for unknown ones.
 func New(users, items Table) *Model { return &Model{users, items, users.Mean(), items.Mean(), 0, 1} }
 
+// Join sets models side by side, for the given users. It ranks as the weighted sum of their scores does.
+func Join(models []*Model, weights []float64, users []int32) *Model {
+	width := 0
+	for _, m := range models {
+		width += m.Users.Width
+	}
+	rows, items, offset := NewTable(len(users), width), NewTable(models[0].Items.Rows(), width), 0
+	for k, m := range models {
+		for r, u := range users {
+			simd.Axpy(float32(weights[k]*m.Scale), m.Users.Row(int(u)), rows.Row(r)[offset:])
+		}
+		for i := range items.Rows() {
+			copy(items.Row(i)[offset:], m.Items.Row(i))
+		}
+		offset += m.Users.Width
+	}
+	return New(rows, items)
+}
+
 // User is a user's row; the user may be ids.Unknown.
 func (m *Model) User(u int) []float32 {
 	if u == ids.Unknown {

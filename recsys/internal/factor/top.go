@@ -39,7 +39,8 @@ func (m *Model) Top(ctx context.Context, n int, users []int32, seen sparse.Patte
 		}
 		shelf.score(s.rows, s.scores)
 		for k, u := range users[lo:hi] {
-			lists[lo+k] = m.rescore(int(u), shelf.pick(s.scores.Row(k), seen.Columns(int(u)), s.best))
+			list := shelf.pick(s.scores.Row(k), seen.Columns(int(u)), s.best)
+			lists[lo+k] = topn.Rescore(list, func(items []int32, out []float64) { m.Score(int(u), items, out) })
 		}
 	})
 }
@@ -50,17 +51,6 @@ func (m *Model) catalogue() []int32 {
 		all[i] = int32(i)
 	}
 	return all
-}
-
-// rescore gives a list the very scores that Score does, which rounds differently.
-func (m *Model) rescore(user int, list []topn.Entry) []topn.Entry {
-	var score [1]float64
-	for k, e := range list {
-		m.Score(user, []int32{e.Item}, score[:])
-		list[k].Score = score[0]
-	}
-	slices.SortFunc(list, topn.BestFirst)
-	return list
 }
 
 // shelf is the catalogue laid out for a matrix product. The items that most users like come first,

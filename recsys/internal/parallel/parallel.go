@@ -28,6 +28,20 @@ func ByCost(n, target int, cost func(i int) int) Blocks {
 	return blocks
 }
 
+// ForTotals cuts 0:n into 2 to 64 blocks of equal cost for Reduce. Merging a block's totals takes time
+// of its own, so there are only as many as leave each at least the given cost.
+func ForTotals(n, least int, cost func(i int) int) Blocks {
+	total := 0
+	for i := range n {
+		total += cost(i)
+	}
+	count := 2
+	for count < 64 && total/(2*count) > least {
+		count *= 2
+	}
+	return ByCost(n, total/count+1, cost)
+}
+
 // Each calls work for every block. It returns ctx's error if that ends it early, and passes a
 // worker's panic on to the caller.
 func Each(ctx context.Context, blocks Blocks, work func(lo, hi int)) error {

@@ -33,19 +33,13 @@ func New(n int) *System {
 // Prior is a Gaussian prior, laid out as a System is.
 type Prior []float32
 
-// NewPrior lays out the penalty (x − mean)ᵀ·precision·(x − mean) on n unknowns. A nil mean is zero.
-func NewPrior(n int, precision func(i, j int) float64, mean []float64) Prior {
+// NewPrior lays out the penalty xᵀ·precision·x on n unknowns.
+func NewPrior(n int, precision func(i, j int) float64) Prior {
 	width := Width(n)
 	p := simd.Make(width * width)
 	for i := range n {
-		pull := 0.0
 		for j := range n {
-			if p[i*width+j] = float32(precision(i, j)); mean != nil {
-				pull += precision(i, j) * mean[j]
-			}
-		}
-		if p[i*width+n], p[n*width+i] = float32(pull), float32(pull); mean != nil {
-			p[n*width+n] += float32(pull * mean[i])
+			p[i*width+j] = float32(precision(i, j))
 		}
 	}
 	return p
@@ -60,6 +54,13 @@ func (s *System) Penalise(i int, lambda, mean float32) {
 	s.gram[i*s.width+s.n] += lambda * mean
 	s.gram[s.n*s.width+i] += lambda * mean
 	s.gram[s.n*s.width+s.n] += lambda * mean * mean
+}
+
+// Pull adds −2·pull·x to the loss. With the precision times a mean, it moves the prior to that mean.
+func (s *System) Pull(pull []float32) {
+	for i, p := range pull[:s.n] {
+		s.gram[i*s.width+s.n] += p
+	}
 }
 
 // Add adds (scales[k]·(targets[k] − offset − features·x))² to the loss for each of table's given

@@ -136,14 +136,36 @@ func pairShares(mixed, weights []float32) float32 {
 	}
 }
 
-func pairCredit(gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32) {
+func pairCredit(gradient, counts, chances, shares, mix []float32, winners, losers []int32) {
 	switch active {
 	case avx2:
-		pairCreditAVX2(gradient, wins, counts, chances, shares, mix, winners, losers)
+		pairCreditAVX2(gradient, counts, chances, shares, mix, winners, losers)
 	case avx512:
-		pairCreditAVX512(gradient, wins, counts, chances, shares, mix, winners, losers)
+		pairCreditAVX512(gradient, counts, chances, shares, mix, winners, losers)
 	default:
-		pairCreditGo(gradient, wins, counts, chances, shares, mix, winners, losers)
+		pairCreditGo(gradient, counts, chances, shares, mix, winners, losers)
+	}
+}
+
+func gaussianJoints(joints, mixed, densities, mix []float32, items []int32, ratings []float32) {
+	switch active {
+	case avx2:
+		gaussianJointsAVX2(joints, mixed, densities, mix, items, ratings)
+	case avx512:
+		gaussianJointsAVX512(joints, mixed, densities, mix, items, ratings)
+	default:
+		gaussianJointsGo(joints, mixed, densities, mix, items, ratings)
+	}
+}
+
+func gaussianCredit(sums, counts, joints, shares []float32, items []int32, ratings []float32) {
+	switch active {
+	case avx2:
+		gaussianCreditAVX2(sums, counts, joints, shares, items, ratings)
+	case avx512:
+		gaussianCreditAVX512(sums, counts, joints, shares, items, ratings)
+	default:
+		gaussianCreditGo(sums, counts, joints, shares, items, ratings)
 	}
 }
 

@@ -52,8 +52,16 @@ func pairShares(mixed, weights []float32) float32 {
 	return pairSharesGo(mixed, weights)
 }
 
-func pairCredit(gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32) {
-	pairCreditGo(gradient, wins, counts, chances, shares, mix, winners, losers)
+func pairCredit(gradient, counts, chances, shares, mix []float32, winners, losers []int32) {
+	pairCreditGo(gradient, counts, chances, shares, mix, winners, losers)
+}
+
+func gaussianJoints(joints, mixed, densities, mix []float32, items []int32, ratings []float32) {
+	gaussianJointsGo(joints, mixed, densities, mix, items, ratings)
+}
+
+func gaussianCredit(sums, counts, joints, shares []float32, items []int32, ratings []float32) {
+	gaussianCreditGo(sums, counts, joints, shares, items, ratings)
 }
 
 func logisticLoss(theta, x, w []float32) float32 {

@@ -1683,32 +1683,32 @@ l95:
 	VZEROUPPER
 	RET
 
-// func pairCreditAVX2(gradient []float32, wins []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+// func pairCreditAVX2(gradient []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
 // Requires: AVX, FMA3
-TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-192
-	MOVQ shares_base+96(FP), AX
-	MOVQ winners_base+144(FP), CX
-	MOVQ losers_base+168(FP), DX
-	MOVQ mix_len+128(FP), BX
+TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-168
+	MOVQ shares_base+72(FP), AX
+	MOVQ winners_base+120(FP), CX
+	MOVQ losers_base+144(FP), DX
+	MOVQ mix_len+104(FP), BX
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
 	JGE  l97
 
 l96:
-	MOVQ    mix_base+120(FP), DI
+	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y0
-	MOVQ    mix_base+120(FP), DI
+	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS 32(DI), Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	MOVQ    gradient_base+0(FP), DI
 	ADDQ    SI, DI
-	MOVQ    chances_base+72(FP), R8
+	MOVQ    chances_base+48(FP), R8
 	ADDQ    SI, R8
-	MOVQ    winners_len+152(FP), R9
+	MOVQ    winners_len+128(FP), R9
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
@@ -1725,43 +1725,32 @@ l98:
 	VMULPS       Y5, Y6, Y6
 	VADDPS       Y6, Y2, Y2
 	VFNMADD213PS Y6, Y6, Y5
-	VADDPS       (DI)(R11*1), Y5, Y7
-	VMOVUPS      Y7, (DI)(R11*1)
-	VMOVUPS      (DI)(R12*1), Y7
-	VSUBPS       Y5, Y7, Y5
+	VADDPS       (DI)(R11*1), Y5, Y6
+	VMOVUPS      Y6, (DI)(R11*1)
+	VMOVUPS      (DI)(R12*1), Y6
+	VSUBPS       Y5, Y6, Y5
 	VMOVUPS      Y5, (DI)(R12*1)
 	VMOVUPS      32(R8), Y5
 	VMULPS       Y4, Y1, Y4
 	VMULPS       Y5, Y4, Y4
 	VADDPS       Y4, Y3, Y3
 	VFNMADD213PS Y4, Y4, Y5
-	VADDPS       32(DI)(R11*1), Y5, Y7
-	VMOVUPS      Y7, 32(DI)(R11*1)
-	VMOVUPS      32(DI)(R12*1), Y7
-	VSUBPS       Y5, Y7, Y5
-	VMOVUPS      Y5, 32(DI)(R12*1)
-	MOVQ         wins_len+32(FP), R12
-	TESTQ        R12, R12
-	JZ           l100
-	MOVQ         wins_base+24(FP), R12
-	ADDQ         SI, R12
-	VADDPS       (R12)(R11*1), Y6, Y5
-	VMOVUPS      Y5, (R12)(R11*1)
-	VADDPS       32(R12)(R11*1), Y4, Y4
-	VMOVUPS      Y4, 32(R12)(R11*1)
-
-l100:
-	ADDQ BX, R8
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JL   l98
+	VADDPS       32(DI)(R11*1), Y5, Y4
+	VMOVUPS      Y4, 32(DI)(R11*1)
+	VMOVUPS      32(DI)(R12*1), Y4
+	VSUBPS       Y5, Y4, Y4
+	VMOVUPS      Y4, 32(DI)(R12*1)
+	ADDQ         BX, R8
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
+	JL           l98
 
 l99:
-	MOVQ    counts_base+48(FP), DI
+	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Y2, Y0
 	VMOVUPS Y0, (DI)
-	MOVQ    counts_base+48(FP), DI
+	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  32(DI), Y3, Y0
 	VMOVUPS Y0, 32(DI)
@@ -1773,34 +1762,34 @@ l97:
 	VZEROUPPER
 	RET
 
-// func pairCreditAVX512(gradient []float32, wins []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+// func pairCreditAVX512(gradient []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-192
-	MOVQ shares_base+96(FP), AX
-	MOVQ winners_base+144(FP), CX
-	MOVQ losers_base+168(FP), DX
-	MOVQ mix_len+128(FP), BX
+TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-168
+	MOVQ shares_base+72(FP), AX
+	MOVQ winners_base+120(FP), CX
+	MOVQ losers_base+144(FP), DX
+	MOVQ mix_len+104(FP), BX
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l102
+	JGE  l101
 
-l101:
-	MOVQ    mix_base+120(FP), DI
+l100:
+	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Z0
 	VXORPS  Z1, Z1, Z1
 	MOVQ    gradient_base+0(FP), DI
 	ADDQ    SI, DI
-	MOVQ    chances_base+72(FP), R8
+	MOVQ    chances_base+48(FP), R8
 	ADDQ    SI, R8
-	MOVQ    winners_len+152(FP), R9
+	MOVQ    winners_len+128(FP), R9
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l104
+	JGE     l103
 
-l103:
+l102:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -1811,35 +1800,284 @@ l103:
 	VMULPS       Z3, Z2, Z2
 	VADDPS       Z2, Z1, Z1
 	VFNMADD213PS Z2, Z2, Z3
-	VADDPS       (DI)(R11*1), Z3, Z4
-	VMOVUPS      Z4, (DI)(R11*1)
-	VMOVUPS      (DI)(R12*1), Z4
-	VSUBPS       Z3, Z4, Z3
-	VMOVUPS      Z3, (DI)(R12*1)
-	MOVQ         wins_len+32(FP), R12
-	TESTQ        R12, R12
-	JZ           l105
-	MOVQ         wins_base+24(FP), R12
-	ADDQ         SI, R12
-	VADDPS       (R12)(R11*1), Z2, Z2
-	VMOVUPS      Z2, (R12)(R11*1)
+	VADDPS       (DI)(R11*1), Z3, Z2
+	VMOVUPS      Z2, (DI)(R11*1)
+	VMOVUPS      (DI)(R12*1), Z2
+	VSUBPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (DI)(R12*1)
+	ADDQ         BX, R8
+	ADDQ         $+4, R10
+	CMPQ         R10, R9
+	JL           l102
 
-l105:
-	ADDQ BX, R8
-	ADDQ $+4, R10
-	CMPQ R10, R9
-	JL   l103
-
-l104:
-	MOVQ    counts_base+48(FP), DI
+l103:
+	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Z1, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l101
+	JL      l100
 
-l102:
+l101:
+	VZEROUPPER
+	RET
+
+// func gaussianJointsAVX2(joints []float32, mixed []float32, densities []float32, mix []float32, items []int32, ratings []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·gaussianJointsAVX2(SB), NOSPLIT, $0-144
+	MOVQ   mixed_base+24(FP), AX
+	MOVQ   mix_base+72(FP), CX
+	MOVQ   densities_base+48(FP), DX
+	MOVQ   joints_base+0(FP), BX
+	MOVQ   items_base+96(FP), SI
+	MOVQ   ratings_base+120(FP), DI
+	MOVQ   mix_len+80(FP), R8
+	SHLQ   $0x02, R8
+	IMUL3Q $0x03, R8, R9
+	MOVQ   items_len+104(FP), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	CMPQ   R11, R10
+	JGE    l105
+
+l104:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        R9, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (DI)(R11*1), Y0
+	VXORPS       Y1, Y1, Y1
+	XORQ         R13, R13
+	CMPQ         R13, R8
+	JGE          l107
+
+l106:
+	VMOVUPS      (R12)(R8*2), Y2
+	VFMADD213PS  (R12)(R8*1), Y0, Y2
+	VFMADD213PS  (R12), Y0, Y2
+	VMAXPS       cc2a00000<>+0(SB), Y2, Y2
+	VMINPS       c42a00000<>+0(SB), Y2, Y2
+	VMULPS       c3fb8aa3b<>+0(SB), Y2, Y3
+	VCVTPS2DQ    Y3, Y3
+	VCVTDQ2PS    Y3, Y4
+	VFNMADD231PS c3f318000<>+0(SB), Y4, Y2
+	VFNMADD231PS cb95e8083<>+0(SB), Y4, Y2
+	VPSLLD       $0x17, Y3, Y3
+	VMOVUPS      c3ab60b61<>+0(SB), Y4
+	VFMADD213PS  c3c088889<>+0(SB), Y2, Y4
+	VFMADD213PS  c3d2aaaab<>+0(SB), Y2, Y4
+	VFMADD213PS  c3e2aaaab<>+0(SB), Y2, Y4
+	VFMADD213PS  c3f000000<>+0(SB), Y2, Y4
+	VFMADD213PS  c3f800000<>+0(SB), Y2, Y4
+	VFMADD213PS  c3f800000<>+0(SB), Y2, Y4
+	VPADDD       Y3, Y4, Y2
+	VMULPS       (CX)(R13*1), Y2, Y2
+	VMOVUPS      Y2, (BX)(R13*1)
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $+32, R12
+	ADDQ         $+32, R13
+	CMPQ         R13, R8
+	JL           l106
+
+l107:
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VPERMILPS    $0x0e, X1, X0
+	VADDPS       X0, X1, X1
+	VMOVSHDUP    X1, X0
+	VADDSS       X0, X1, X1
+	VMOVSS       X1, (AX)(R11*1)
+	ADDQ         R8, BX
+	ADDQ         $+4, R11
+	CMPQ         R11, R10
+	JL           l104
+
+l105:
+	VZEROUPPER
+	RET
+
+// func gaussianJointsAVX512(joints []float32, mixed []float32, densities []float32, mix []float32, items []int32, ratings []float32)
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·gaussianJointsAVX512(SB), NOSPLIT, $0-144
+	MOVQ   mixed_base+24(FP), AX
+	MOVQ   mix_base+72(FP), CX
+	MOVQ   densities_base+48(FP), DX
+	MOVQ   joints_base+0(FP), BX
+	MOVQ   items_base+96(FP), SI
+	MOVQ   ratings_base+120(FP), DI
+	MOVQ   mix_len+80(FP), R8
+	SHLQ   $0x02, R8
+	IMUL3Q $0x03, R8, R9
+	MOVQ   items_len+104(FP), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	CMPQ   R11, R10
+	JGE    l109
+
+l108:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        R9, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (DI)(R11*1), Z0
+	VXORPS       Z1, Z1, Z1
+	XORQ         R13, R13
+	CMPQ         R13, R8
+	JGE          l111
+
+l110:
+	VMOVUPS      (R12)(R8*2), Z2
+	VFMADD213PS  (R12)(R8*1), Z0, Z2
+	VFMADD213PS  (R12), Z0, Z2
+	VMAXPS       cc2a00000<>+0(SB), Z2, Z2
+	VMINPS       c42a00000<>+0(SB), Z2, Z2
+	VMULPS       c3fb8aa3b<>+0(SB), Z2, Z3
+	VCVTPS2DQ    Z3, Z3
+	VCVTDQ2PS    Z3, Z4
+	VFNMADD231PS c3f318000<>+0(SB), Z4, Z2
+	VFNMADD231PS cb95e8083<>+0(SB), Z4, Z2
+	VPSLLD       $0x17, Z3, Z3
+	VMOVUPS      c3ab60b61<>+0(SB), Z4
+	VFMADD213PS  c3c088889<>+0(SB), Z2, Z4
+	VFMADD213PS  c3d2aaaab<>+0(SB), Z2, Z4
+	VFMADD213PS  c3e2aaaab<>+0(SB), Z2, Z4
+	VFMADD213PS  c3f000000<>+0(SB), Z2, Z4
+	VFMADD213PS  c3f800000<>+0(SB), Z2, Z4
+	VFMADD213PS  c3f800000<>+0(SB), Z2, Z4
+	VPADDD       Z3, Z4, Z2
+	VMULPS       (CX)(R13*1), Z2, Z2
+	VMOVUPS      Z2, (BX)(R13*1)
+	VADDPS       Z2, Z1, Z1
+	ADDQ         $+64, R12
+	ADDQ         $+64, R13
+	CMPQ         R13, R8
+	JL           l110
+
+l111:
+	VEXTRACTF32X8 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF32X4 $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VPERMILPS     $0x0e, X1, X0
+	VADDPS        X0, X1, X1
+	VMOVSHDUP     X1, X0
+	VADDSS        X0, X1, X1
+	VMOVSS        X1, (AX)(R11*1)
+	ADDQ          R8, BX
+	ADDQ          $+4, R11
+	CMPQ          R11, R10
+	JL            l108
+
+l109:
+	VZEROUPPER
+	RET
+
+// func gaussianCreditAVX2(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
+// Requires: AVX
+TEXT ·gaussianCreditAVX2(SB), NOSPLIT, $0-144
+	MOVQ   counts_base+24(FP), AX
+	MOVQ   shares_base+72(FP), CX
+	MOVQ   sums_base+0(FP), DX
+	MOVQ   joints_base+48(FP), BX
+	MOVQ   items_base+96(FP), SI
+	MOVQ   ratings_base+120(FP), DI
+	MOVQ   counts_len+32(FP), R8
+	SHLQ   $0x02, R8
+	IMUL3Q $0x03, R8, R9
+	MOVQ   items_len+104(FP), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	CMPQ   R11, R10
+	JGE    l113
+
+l112:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        R9, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (DI)(R11*1), Y0
+	VBROADCASTSS (CX)(R11*1), Y1
+	XORQ         R13, R13
+	CMPQ         R13, R8
+	JGE          l115
+
+l114:
+	VMULPS  (BX)(R13*1), Y1, Y2
+	VADDPS  (AX)(R13*1), Y2, Y3
+	VMOVUPS Y3, (AX)(R13*1)
+	VADDPS  (R12), Y2, Y3
+	VMOVUPS Y3, (R12)
+	VMULPS  Y0, Y2, Y2
+	VADDPS  (R12)(R8*1), Y2, Y3
+	VMOVUPS Y3, (R12)(R8*1)
+	VMULPS  Y0, Y2, Y2
+	VADDPS  (R12)(R8*2), Y2, Y2
+	VMOVUPS Y2, (R12)(R8*2)
+	ADDQ    $+32, R12
+	ADDQ    $+32, R13
+	CMPQ    R13, R8
+	JL      l114
+
+l115:
+	ADDQ R8, BX
+	ADDQ $+4, R11
+	CMPQ R11, R10
+	JL   l112
+
+l113:
+	VZEROUPPER
+	RET
+
+// func gaussianCreditAVX512(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
+// Requires: AVX, AVX512F
+TEXT ·gaussianCreditAVX512(SB), NOSPLIT, $0-144
+	MOVQ   counts_base+24(FP), AX
+	MOVQ   shares_base+72(FP), CX
+	MOVQ   sums_base+0(FP), DX
+	MOVQ   joints_base+48(FP), BX
+	MOVQ   items_base+96(FP), SI
+	MOVQ   ratings_base+120(FP), DI
+	MOVQ   counts_len+32(FP), R8
+	SHLQ   $0x02, R8
+	IMUL3Q $0x03, R8, R9
+	MOVQ   items_len+104(FP), R10
+	SHLQ   $0x02, R10
+	XORQ   R11, R11
+	CMPQ   R11, R10
+	JGE    l117
+
+l116:
+	MOVLQSX      (SI)(R11*1), R12
+	IMULQ        R9, R12
+	ADDQ         DX, R12
+	VBROADCASTSS (DI)(R11*1), Z0
+	VBROADCASTSS (CX)(R11*1), Z1
+	XORQ         R13, R13
+	CMPQ         R13, R8
+	JGE          l119
+
+l118:
+	VMULPS  (BX)(R13*1), Z1, Z2
+	VADDPS  (AX)(R13*1), Z2, Z3
+	VMOVUPS Z3, (AX)(R13*1)
+	VADDPS  (R12), Z2, Z3
+	VMOVUPS Z3, (R12)
+	VMULPS  Z0, Z2, Z2
+	VADDPS  (R12)(R8*1), Z2, Z3
+	VMOVUPS Z3, (R12)(R8*1)
+	VMULPS  Z0, Z2, Z2
+	VADDPS  (R12)(R8*2), Z2, Z2
+	VMOVUPS Z2, (R12)(R8*2)
+	ADDQ    $+64, R12
+	ADDQ    $+64, R13
+	CMPQ    R13, R8
+	JL      l118
+
+l119:
+	ADDQ R8, BX
+	ADDQ $+4, R11
+	CMPQ R11, R10
+	JL   l116
+
+l117:
 	VZEROUPPER
 	RET
 
@@ -1854,9 +2092,9 @@ TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
 	VXORPS Y0, Y0, Y0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l107
+	JGE    l121
 
-l106:
+l120:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -1864,9 +2102,9 @@ l106:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l109
+	JGE     l123
 
-l108:
+l122:
 	VMOVUPS      (AX)(R9*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -1889,14 +2127,14 @@ l108:
 	VMOVUPS      Y1, (SI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l108
+	JL           l122
 
-l109:
+l123:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l111
+	JGE  l125
 
-l110:
+l124:
 	VMOVUPS      (AX)(R9*1), Y1
 	VMOVUPS      (SI)(R9*1), Y2
 	VMOVUPS      (DX)(R9*1), Y3
@@ -1919,14 +2157,14 @@ l110:
 	VFMADD231PS  Y2, Y3, Y0
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l110
+	JL           l124
 
-l111:
+l125:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l106
+	JL   l120
 
-l107:
+l121:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -1988,9 +2226,9 @@ TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
 	VXORPS Z0, Z0, Z0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l113
+	JGE    l127
 
-l112:
+l126:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -1998,9 +2236,9 @@ l112:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l115
+	JGE     l129
 
-l114:
+l128:
 	VMOVUPS      (AX)(R9*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2023,14 +2261,14 @@ l114:
 	VMOVUPS      Z1, (SI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l114
+	JL           l128
 
-l115:
+l129:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l117
+	JGE  l131
 
-l116:
+l130:
 	VMOVUPS      (AX)(R9*1), Z1
 	VMOVUPS      (SI)(R9*1), Z2
 	VMOVUPS      (DX)(R9*1), Z3
@@ -2053,14 +2291,14 @@ l116:
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l116
+	JL           l130
 
-l117:
+l131:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l112
+	JL   l126
 
-l113:
+l127:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2085,9 +2323,9 @@ TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
 	VXORPS Y0, Y0, Y0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l119
+	JGE    l133
 
-l118:
+l132:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2095,9 +2333,9 @@ l118:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l121
+	JGE     l135
 
-l120:
+l134:
 	VMOVUPS      (AX)(R10*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2120,14 +2358,14 @@ l120:
 	VMOVUPS      Y1, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l120
+	JL           l134
 
-l121:
+l135:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l123
+	JGE  l137
 
-l122:
+l136:
 	VMOVUPS      (AX)(R10*1), Y1
 	VMOVUPS      (DI)(R10*1), Y2
 	VMOVUPS      (DX)(R10*1), Y3
@@ -2159,14 +2397,14 @@ l122:
 	VMOVUPS      Y1, (SI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l122
+	JL           l136
 
-l123:
+l137:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l118
+	JL   l132
 
-l119:
+l133:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2189,9 +2427,9 @@ TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
 	VXORPS Z0, Z0, Z0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l125
+	JGE    l139
 
-l124:
+l138:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2199,9 +2437,9 @@ l124:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l127
+	JGE     l141
 
-l126:
+l140:
 	VMOVUPS      (AX)(R10*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2224,14 +2462,14 @@ l126:
 	VMOVUPS      Z1, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l126
+	JL           l140
 
-l127:
+l141:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l129
+	JGE  l143
 
-l128:
+l142:
 	VMOVUPS      (AX)(R10*1), Z1
 	VMOVUPS      (DI)(R10*1), Z2
 	VMOVUPS      (DX)(R10*1), Z3
@@ -2263,14 +2501,14 @@ l128:
 	VMOVUPS      Z1, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l128
+	JL           l142
 
-l129:
+l143:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l124
+	JL   l138
 
-l125:
+l139:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2293,9 +2531,9 @@ TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l131
+	JGE  l145
 
-l130:
+l144:
 	VMOVUPS      (CX)(SI*1), Y0
 	VORPS        c80000000<>+0(SB), Y0, Y0
 	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
@@ -2324,9 +2562,9 @@ l130:
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $+32, SI
 	CMPQ         SI, BX
-	JL           l130
+	JL           l144
 
-l131:
+l145:
 	VZEROUPPER
 	RET
 
@@ -2350,9 +2588,9 @@ TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l133
+	JGE  l147
 
-l132:
+l146:
 	VMOVUPS      (CX)(SI*1), Z0
 	VORPS        c80000000<>+0(SB), Z0, Z0
 	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
@@ -2381,8 +2619,8 @@ l132:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JL           l132
+	JL           l146
 
-l133:
+l147:
 	VZEROUPPER
 	RET

@@ -9,19 +9,13 @@ type PairList struct {
 	chances, shares []float32
 }
 
-// PairTotals is what a PairList adds to. Its tables have a row for each item, of the length of Counts.
-type PairTotals struct {
-	Gradient []float32 // W − γD, the gradient of the log-likelihood in log γ
-	Wins     []float32 // W; nil if not wanted
-	Counts   []float32 // the user's expected pairs in each class
-}
-
 // pairBatch keeps a batch's chances in the first-level cache.
 const pairBatch = 8 * Line
 
-// Expect is pLPA's E-step (eq. 19) for the listed pairs, and returns their log-likelihood.
-// mix is whole lines long, and gamma has a row of that length for each item.
-func (p *PairList) Expect(gamma, mix []float32, totals PairTotals) (logLikelihood float64) {
+// Expect is pLPA's E-step (eq. 19) for the listed pairs, and returns their log-likelihood. It adds
+// the expected pairs in each class to counts, and W − γD, the gradient in log γ, to gradient.
+// mix and counts are whole lines long; gamma and gradient have a row of that length for each item.
+func (p *PairList) Expect(gamma, mix, gradient, counts []float32) (logLikelihood float64) {
 	width := Pad(len(mix))
 	if len(p.chances) < pairBatch*width {
 		p.chances, p.shares = Make(pairBatch*width), Make(pairBatch)
@@ -30,15 +24,21 @@ func (p *PairList) Expect(gamma, mix []float32, totals PairTotals) (logLikelihoo
 		hi := min(lo+pairBatch, len(p.Winners))
 		winners, losers, weights, shares := p.Winners[lo:hi], p.Losers[lo:hi], p.Weights[lo:hi], p.shares[:hi-lo]
 		pairChances(p.chances, shares, gamma, mix[:width], winners, losers)
-		var padded [pairBatch]float32 // a weight of zero cancels whatever lies past the last pair
-		copy(padded[:], weights)
-		for k := hi - lo; k < Pad(hi-lo); k++ {
-			p.shares[k] = 1
-		}
-		logLikelihood += float64(pairShares(p.shares[:Pad(hi-lo)], padded[:]))
-		pairCredit(totals.Gradient, totals.Wins, totals.Counts[:width], p.chances, shares, mix, winners, losers)
+		logLikelihood += takeShares(p.shares, weights)
+		pairCredit(gradient, counts[:width], p.chances, shares, mix, winners, losers)
 	}
 	return logLikelihood
+}
+
+// takeShares returns the weighted sum of log mixed, and replaces mixed with weight/mixed. It takes up
+// to a batch of weights, and mixed has room for whole lines.
+func takeShares(mixed, weights []float32) float64 {
+	var padded [pairBatch]float32 // a weight of zero cancels whatever lies past the end
+	n := copy(padded[:], weights)
+	for k := n; k < Pad(n); k++ {
+		mixed[k] = 1
+	}
+	return float64(pairShares(mixed[:Pad(n)], padded[:]))
 }
 
 // pairChancesGo finds each class's chance of each pair (eq. 18), and their mixture (eq. 17).
@@ -64,19 +64,15 @@ func pairSharesGo(mixed, weights []float32) (sum float32) {
 	return sum
 }
 
-func pairCreditGo(gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32) {
+func pairCreditGo(gradient, counts, chances, shares, mix []float32, winners, losers []int32) {
 	width := len(mix)
 	for k, share := range shares {
-		w := int(winners[k]) * width
-		up, down := gradient[w:][:width], gradient[int(losers[k])*width:][:width]
+		up, down := gradient[int(winners[k])*width:][:width], gradient[int(losers[k])*width:][:width]
 		for z, chance := range chances[k*width:][:width] {
 			posterior := mix[z] * chance * share
 			counts[z] += posterior
 			up[z] += posterior * (1 - chance)
 			down[z] -= posterior * (1 - chance)
-			if len(wins) > 0 {
-				wins[w+z] += posterior
-			}
 		}
 	}
 }

@@ -141,8 +141,17 @@ func TestPairList(t *testing.T) {
 	agree(t, 2e-5, func(rng *rand.Rand) []float32 {
 		width, n := Line*(1+rng.IntN(3)), rng.IntN(300)
 		list := PairList{Winners: indices(rng, n, 30), Losers: indices(rng, n, 30), Weights: uniform(rng, n, 0, 2)}
-		totals := PairTotals{Gradient: Make(30 * width), Wins: Make(30 * width * rng.IntN(2)), Counts: Make(width)}
-		logLikelihood := list.Expect(uniform(rng, 30*width, 0.01, 3), uniform(rng, width, 0, 0.1), totals)
-		return slices.Concat(totals.Gradient, totals.Wins, totals.Counts, []float32{float32(logLikelihood)})
+		gradient, counts := Make(30*width), Make(width)
+		logLikelihood := list.Expect(uniform(rng, 30*width, 0.01, 3), uniform(rng, width, 0, 0.1), gradient, counts)
+		return slices.Concat(gradient, counts, []float32{float32(logLikelihood)})
+	})
+}
+
+func TestGaussians(t *testing.T) {
+	agree(t, 2e-5, func(rng *rand.Rand) []float32 {
+		width, n := Line*(1+rng.IntN(3)), rng.IntN(300)
+		sums, counts := Make(30*3*width), Make(width)
+		logLikelihood := Gaussians(sums, counts, uniform(rng, len(sums), -1, 0), uniform(rng, width, 0, 0.1), indices(rng, n, 30), uniform(rng, n, -2, 2), new([]float32))
+		return slices.Concat(sums, counts, []float32{float32(logLikelihood)})
 	})
 }

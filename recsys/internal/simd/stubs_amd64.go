@@ -77,10 +77,22 @@ func pairSharesAVX2(mixed []float32, weights []float32) float32
 func pairSharesAVX512(mixed []float32, weights []float32) float32
 
 //go:noescape
-func pairCreditAVX2(gradient []float32, wins []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+func pairCreditAVX2(gradient []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
 
 //go:noescape
-func pairCreditAVX512(gradient []float32, wins []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+func pairCreditAVX512(gradient []float32, counts []float32, chances []float32, shares []float32, mix []float32, winners []int32, losers []int32)
+
+//go:noescape
+func gaussianJointsAVX2(joints []float32, mixed []float32, densities []float32, mix []float32, items []int32, ratings []float32)
+
+//go:noescape
+func gaussianJointsAVX512(joints []float32, mixed []float32, densities []float32, mix []float32, items []int32, ratings []float32)
+
+//go:noescape
+func gaussianCreditAVX2(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
+
+//go:noescape
+func gaussianCreditAVX512(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
 
 //go:noescape
 func logisticLossAVX2(theta []float32, x []float32, w []float32) float32

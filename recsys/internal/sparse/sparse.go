@@ -28,6 +28,16 @@ func (p Pattern) Find(r int, c int32) (position int, found bool) {
 	return p.Start[r] + k, found
 }
 
+// Pick returns the given rows.
+func (p Pattern) Pick(rows []int32) Pattern {
+	picked := Pattern{Cols: p.Cols, Start: []int{0}}
+	for _, r := range rows {
+		picked.Col = append(picked.Col, p.Columns(int(r))...)
+		picked.Start = append(picked.Start, len(picked.Col))
+	}
+	return picked
+}
+
 // ColumnCounts counts the cells in each column.
 func (p Pattern) ColumnCounts() []int {
 	counts := make([]int, p.Cols)

@@ -94,3 +94,17 @@ func Of(n int, scores []float64, skip []int32) []Entry {
 	}
 	return l.Take()
 }
+
+// Rescore gives a list, in place, the very scores that score does, after a faster way that rounds differently picked it.
+func Rescore(list []Entry, score func(items []int32, out []float64)) []Entry {
+	items, scores := make([]int32, len(list)), make([]float64, len(list))
+	for k, e := range list {
+		items[k] = e.Item
+	}
+	score(items, scores)
+	for k := range list {
+		list[k].Score = scores[k]
+	}
+	slices.SortFunc(list, BestFirst)
+	return list
+}

@@ -19,7 +19,7 @@ type kernel struct {
 }
 
 func main() {
-	kernels := slices.Concat(vectorKernels, matrixKernels, pairKernels, logisticKernels)
+	kernels := slices.Concat(vectorKernels, matrixKernels, pairKernels, gaussianKernels, logisticKernels)
 	for _, k := range kernels {
 		for _, u := range units {
 			TEXT(k.name+u.name, NOSPLIT, fmt.Sprintf("func(%s) %s", k.params, k.result))

@@ -10,7 +10,7 @@ var pairKernels = []kernel{
 	{"pairBlock", "winners []float32, nWinners int, losers []float32, nLosers, classes int, mask, shares, mantissas []float32, exponents []int32", "", pairBlock},
 	{"pairChances", "chances, mixed, gamma, mix []float32, winners, losers []int32", "", pairChances},
 	{"pairShares", "mixed, weights []float32", "float32", pairShares},
-	{"pairCredit", "gradient, wins, counts, chances, shares, mix []float32, winners, losers []int32", "", pairCredit},
+	{"pairCredit", "gradient, counts, chances, shares, mix []float32, winners, losers []int32", "", pairCredit},
 }
 
 // The layout of a tile, in bytes, as in package simd.
@@ -138,24 +138,14 @@ func pairCredit(u unit) {
 		counts, gradient, chances := u.zeros(), lineOf("gradient"), lineOf("chances")
 		each(inBytes(length("winners")), 4, func(k reg.Register) {
 			winner, loser, share := rowOffset(at(winners, k), size), rowOffset(at(losers, k), size), u.broadcast(at(shares, k))
-			var posteriors []vector
 			for v, offset := range u.offsets() {
 				pull := u.load(Mem{Base: chances, Disp: offset})
 				posterior := u.mul(u.mul(mixes[v], share), pull)
-				posteriors = append(posteriors, posterior)
 				VADDPS(posterior, counts[v], counts[v])
 				VFNMADD213PS(posterior, posterior, pull) // posterior·(1 − chance)
 				u.addTo(at(gradient, winner).Offset(offset), pull)
 				VMOVUPS(u.sub(u.load(at(gradient, loser).Offset(offset)), pull), at(gradient, loser).Offset(offset))
 			}
-			wanted, skip := length("wins"), newLabel()
-			TESTQ(wanted, wanted)
-			JZ(LabelRef(skip))
-			wins := lineOf("wins")
-			for v, offset := range u.offsets() {
-				u.addTo(at(wins, winner).Offset(offset), posteriors[v])
-			}
-			Label(skip)
 			ADDQ(size, chances)
 		})
 		for v, offset := range u.offsets() {

@@ -1,0 +1,128 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/als"
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// BayesMF is matrix factorisation by Gibbs sampling (Salakhutdinov & Mnih 2008). It learns its own
+// regularisation, and is our most accurate predictor of ratings.
+//
+// Unlike the paper's, it has biases and a noise level for each user, and a user's or item's prior
+// depends on who rated what.
+type BayesMF struct {
+	Rank    int  `max:"254"` // default 30
+	Steps   int  // default 32 to 128, more for smaller data
+	Samples int  `max:"256"` // how many steps are kept and averaged; default 16
+	Gains   bool // fit NDCG's gains in place of the ratings: a better ranker, and a worse predictor
+	Seed    int64
+}
+
+// BayesMFModel is a fitted BayesMF.
+type BayesMFModel struct {
+	factored
+	posterior *als.Posterior
+	targets   targetScale
+}
+
+// targetScale turns ratings into what the sampler fits.
+type targetScale struct {
+	standard
+	low, span float64 // of the ratings, if their gains are fitted
+}
+
+// gains is 2^r, for ratings stretched to a scale of 1 to 5.
+func (t targetScale) gains(ratings sparse.Matrix[float64]) sparse.Matrix[float64] {
+	if t.span <= 0 {
+		return ratings
+	}
+	return sparse.Map(ratings, func(r float64) float64 { return math.Exp2(1 + 4*min(max((r-t.low)/t.span, 0), 1)) })
+}
+
+func (t targetScale) targets(ratings sparse.Matrix[float64]) sparse.Matrix[float32] {
+	return t.all(t.gains(ratings))
+}
+
+// Fit runs the sampler.
+func (s BayesMF) Fit(ctx context.Context, train *Ratings) (*BayesMFModel, error) {
+	if err := checkFit(s, train); err != nil {
+		return nil, err
+	}
+	work := train.Len() + 60*(train.users.Len()+train.items.Len()) // of one step
+	s.Rank, s.Steps = cmp.Or(s.Rank, defaultRank), cmp.Or(s.Steps, min(max(5e7/work, 32), 128))
+	if s.Samples = cmp.Or(s.Samples, min(16, (s.Steps+1)/2)); s.Samples > s.Steps {
+		return nil, fmt.Errorf("BayesMF.Samples is %d, which is more than its %d Steps", s.Samples, s.Steps)
+	}
+	perRow := (s.Samples+1)*als.Shape{Rank: s.Rank, Biases: true}.Width() + 2*als.HabitWidth
+	if err := checkFactorMemory(s, train.users.Len(), train.items.Len(), train.Len(), 20, float64(perRow)); err != nil {
+		return nil, err
+	}
+	var scale targetScale
+	if s.Gains {
+		low, high := train.Scale()
+		scale.low, scale.span = low, high-low
+	}
+	gains := scale.gains(train.byUser)
+	scale.standard = standardOf(gains.Val)
+	posterior, history, err := als.Gibbs(ctx, loop.Plan{Task: "BayesMF", Steps: s.Steps}, scale.all(gains), s.Rank, s.Samples, uint64(s.Seed))
+	if err != nil {
+		return nil, err
+	}
+	factors, ratings := factor.New(posterior.Users, posterior.Items), standardOf(train.byUser.Val)
+	factors.Shift, factors.Scale = ratings.mean, ratings.spread/float64(s.Samples)
+	return &BayesMFModel{factored{fittedOn(train, "Bayesian matrix factorisation", s, factors, history), factors}, posterior, scale}, nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s BayesMF) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// RatingScale is the range of the training ratings.
+func (m *BayesMFModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+// FoldIn returns a model that also knows the users in extra. The items stay as they are.
+func (m *BayesMFModel) FoldIn(ctx context.Context, extra *Ratings) (*BayesMFModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := m.posterior.FoldIn(ctx, m.targets.targets(f.rows))
+	if err != nil {
+		return nil, err
+	}
+	return &BayesMFModel{m.withUsers(f, rows), m.posterior, m.targets}, nil
+}
+
+// Explain splits a score into what people who rate the same items think, and what each of the user's ratings adds.
+func (m *BayesMFModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explainByRatings(user, item, "what people with these habits think of", func(row sparse.Matrix[float64], _, i int) ([]int32, []float64) {
+		return row.Col, m.posterior.Influences(i, row.Col, m.targets.targets(row).Val)
+	})
+}
+
+func (m *BayesMFModel) persist(a *store.Archive) engine {
+	m.requireRatings(a)
+	m.persistFactors(a, &m.factors)
+	m.targets.persist(a)
+	a.Float64("low", &m.targets.low)
+	a.Float64("span", &m.targets.span)
+	s := m.settings.(BayesMF)
+	shape := als.Shape{Rank: s.Rank, Biases: true}
+	a.Require(s.Rank > 0 && s.Samples*shape.Width() == m.factors.Items.Width, "the factors do not match the rank and samples")
+	if a.Loading() {
+		m.posterior = &als.Posterior{Shape: shape, Items: m.factors.Items, Populations: make([]als.Population, s.Samples)}
+	}
+	m.posterior = m.posterior.Persist(a)
+	return m.factors
+}

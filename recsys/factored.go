@@ -1,0 +1,102 @@
+package recsys
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/prefbook/prefbook/recsys/internal/als"
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// defaultRank and two biases fill two cache lines exactly.
+const defaultRank = 30
+
+// factored is what the factor models of ratings embed.
+type factored struct {
+	fitted
+	factors *factor.Model
+}
+
+// withUsers returns the model of a fold-in, given the rows of the users that it changed.
+func (m *factored) withUsers(f folding, rows factor.Table) factored {
+	factors := *m.factors
+	factors.Users.Data = mergeRows(f, factors.Users.Data, rows.Data, rows.Width)
+	f.engine = &factors
+	return factored{f.fitted, &factors}
+}
+
+// explainByRatings splits a score among the user's ratings; what they leave goes under rest.
+// influences lists the rated items, and their parts before the model's scale.
+func (m *factored) explainByRatings(user, item, rest string, influences func(row sparse.Matrix[float64], u, i int) ([]int32, []float64)) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason {
+		row := sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: m.items.Len(), Start: []int{0}}}
+		row.Append(m.train.byUser.Row(u))
+		reasons := []reason{{rest, item, m.Score(user, []string{item})[0]}}
+		rated, parts := influences(row, u, i)
+		for k, j := range rated {
+			position, _ := row.Find(0, j)
+			reasons = append(reasons, reason{fmt.Sprintf("the user's rating of %g for", row.Val[position]), m.items.Name(int(j)), m.factors.Scale * parts[k]})
+			reasons[0].contribution -= m.factors.Scale * parts[k]
+		}
+		return reasons
+	})
+}
+
+// leadingColumns copies a table's first columns, times a scale.
+func leadingColumns(t factor.Table, columns int, scale float64) *mat.Dense {
+	dense := mat.NewDense(t.Rows(), columns, nil)
+	dense.Apply(func(r, c int, _ float64) float64 { return scale * float64(t.Row(r)[c]) }, dense)
+	return dense
+}
+
+// alternated is a factor model that als.MF or als.BradleyTerry fitted.
+type alternated struct {
+	factored
+	problem als.MF
+}
+
+// Factors returns the users × rank and items × rank factors, whose product is the score less the
+// biases. Their rows are in the order of the training ratings' Users and Items.
+func (m *alternated) Factors() (users, items *mat.Dense) {
+	root := math.Sqrt(m.factors.Scale)
+	return leadingColumns(m.factors.Users, m.problem.Rank, root), leadingColumns(m.factors.Items, m.problem.Rank, root)
+}
+
+func (m *alternated) persist(a *store.Archive) engine {
+	m.requireRatings(a)
+	m.persistFactors(a, &m.factors)
+	a.Int("rank", &m.problem.Rank, 1, 1024)
+	a.Bool("biases", &m.problem.Biases)
+	a.Require(m.problem.Width() == m.factors.Users.Width, "the factors do not match the rank")
+	a.Float64("penalty", &m.problem.Users.Factors)
+	a.Float64("penalty growth", &m.problem.Users.Growth)
+	a.Float64("bias penalty", &m.problem.Users.Bias)
+	return m.factors
+}
+
+// noiseEdge is about the largest singular value that pure noise of unit size would have in these
+// cells. A penalty of this order removes the factors that are only noise, whatever the data's size.
+// Users with few ratings leave more unexplained, and so need a little more.
+func noiseEdge(r *Ratings) float64 {
+	perUser, perItem := ratingsPer(r)
+	return (math.Sqrt(perUser) + math.Sqrt(perItem)) * (1 + 6/(perUser+4))
+}
+
+func ratingsPer(r *Ratings) (user, item float64) {
+	return float64(r.Len()) / float64(r.users.Len()), float64(r.Len()) / float64(r.items.Len())
+}
+
+// growingPenalty is lambda for a row with the usual number of ratings, and grows as a power of that number.
+func growingPenalty(lambda, usual, growth, bias float64) als.Penalty {
+	return als.Penalty{Factors: lambda / math.Pow(usual, growth), Growth: growth, Bias: bias}
+}
+
+// checkFactorMemory covers a fit with the given bytes for each rating and floats for each user and item.
+func checkFactorMemory(fitter any, users, items, ratings int, perRating, perRow float64) error {
+	return checkMemory(fitter, perRating*float64(ratings)+4*perRow*float64(users+items))
+}

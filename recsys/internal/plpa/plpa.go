@@ -1,0 +1,24 @@
+// Package plpa fits probabilistic latent preference analysis (Liu, Zhao & Yang 2009): a mixture of
+// Bradley–Terry models. Equation numbers are the paper's.
+//
+// em.go is the published fit, and priors.go the default one.
+package plpa
+
+import (
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+)
+
+// Mixture is the model's parameters. Columns past Classes are padding, with γ = 1 and no weight.
+type Mixture struct {
+	Classes int
+	Gamma   factor.Table // items × classes: γ, each item's strength in each class
+	Mix     factor.Table // users × classes: P(z|u)
+}
+
+// Prefers is the probability that a user with the given mix prefers item i to item j (eqs. 17–18).
+func Prefers(mix, gammaI, gammaJ []float32) (p float64) {
+	for z, share := range mix {
+		p += float64(share) * float64(gammaI[z]) / (float64(gammaI[z]) + float64(gammaJ[z]))
+	}
+	return p
+}

@@ -1,0 +1,133 @@
+package prefs
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// Source lists weighted pairs, user by user. A sampled list is an unbiased stand-in for all of them.
+type Source interface {
+	Size() (users, items int)
+	// Cost is roughly the number of pairs that Draw gives.
+	Cost(user int) int
+	// Indifferent reports whether the user has no pairs.
+	Indifferent(user int) bool
+	// Draw overwrites list with the user's pairs.
+	Draw(user int, random *rand.PCG, list *simd.PairList)
+}
+
+func resize(list *simd.PairList, n int) {
+	list.Winners, list.Losers, list.Weights = slices.Grow(list.Winners[:0], n)[:n], slices.Grow(list.Losers[:0], n)[:n], slices.Grow(list.Weights[:0], n)[:n]
+}
+
+// below is uniform on 0:n, from 32 random bits.
+func below(bits uint64, n int) int { return int(uint64(uint32(bits)) * uint64(n) >> 32) }
+
+// Worth is the number of independent comparisons that one rating is worth. A user with n ratings has
+// up to n(n − 1)/2 pairs, which say much the same thing; so each weighs Worth/(n − 1), and heavy
+// users do not swamp the rest.
+const Worth = 3
+
+// Sampled draws, for each rating, a few rivals among the user's items that are rated differently.
+// So a user costs time linear in their ratings.
+type Sampled struct {
+	Ladders
+	Rivals int // for each rating
+}
+
+// Size implements Source.
+func (s Sampled) Size() (users, items int) { return s.Rows(), s.Cols }
+
+// Cost implements Source.
+func (s Sampled) Cost(user int) int { return s.Rivals * s.Count(user) }
+
+// Draw implements Source.
+func (s Sampled) Draw(user int, random *rand.PCG, list *simd.PairList) {
+	items, beaten := s.Row(user)
+	n := len(items)
+	if s.Indifferent(user) {
+		resize(list, 0)
+		return
+	}
+	resize(list, s.Rivals*n)
+	for lo, hi := range Rungs(beaten) {
+		others := n - (hi - lo)
+		weight := Worth * float32(others) / float32(2*s.Rivals*(n-1)) // either item of a pair can draw the other
+		// Rounds lie apart in the list, so that neighbouring pairs seldom wait on the same item's totals.
+		for round := 0; round < len(list.Winners); round += n {
+			winners, losers, weights := list.Winners[round:][:hi], list.Losers[round:][:hi], list.Weights[round:][:hi]
+			for a := lo; a < hi; a++ {
+				rival := below(random.Uint64(), others)
+				rival += (hi - lo) & ((lo - 1 - rival) >> 63) // skip the equals, without a branch
+				winners[a], losers[a], weights[a] = items[max(a, rival)], items[min(a, rival)], weight
+			}
+		}
+	}
+}
+
+// Listed gives comparisons as they were recorded.
+type Listed struct{ sparse.Pairs }
+
+// Size implements Source.
+func (l Listed) Size() (users, items int) { return len(l.Start) - 1, l.Items }
+
+// Cost implements Source.
+func (l Listed) Cost(user int) int { return l.Start[user+1] - l.Start[user] }
+
+// Indifferent implements Source.
+func (l Listed) Indifferent(user int) bool { return l.Cost(user) == 0 }
+
+// Draw implements Source.
+func (l Listed) Draw(user int, _ *rand.PCG, list *simd.PairList) {
+	lo, hi := l.Start[user], l.Start[user+1]
+	list.Winners, list.Losers, list.Weights = l.Winner[lo:hi], l.Loser[lo:hi], l.Count[lo:hi]
+}
+
+// Played is Sampled for counts: more plays beat fewer, and any play beats none.
+type Played struct {
+	Sampled
+	Seen sparse.Pattern // the items that each user played, ascending
+}
+
+// unplayedRivals is how many unplayed items each played one meets, for each rival among the played.
+const unplayedRivals = 2
+
+// Cost implements Source.
+func (p Played) Cost(user int) int { return (1 + unplayedRivals) * p.Sampled.Cost(user) }
+
+// Indifferent implements Source.
+func (p Played) Indifferent(user int) bool {
+	return p.Sampled.Indifferent(user) && p.Count(user)%p.Cols == 0 // played nothing, or everything
+}
+
+// Draw implements Source. Each played item's wins over the unplayed add up to a weight of Worth.
+func (p Played) Draw(user int, random *rand.PCG, list *simd.PairList) {
+	p.Sampled.Draw(user, random, list)
+	played := p.Seen.Columns(user)
+	if len(played) == p.Cols {
+		return
+	}
+	rivals := unplayedRivals * p.Rivals
+	for range rivals {
+		for _, item := range played {
+			list.Winners, list.Weights = append(list.Winners, item), append(list.Weights, Worth/float32(rivals))
+			list.Losers = append(list.Losers, nthAbsent(played, below(random.Uint64(), p.Cols-len(played))))
+		}
+	}
+}
+
+// nthAbsent is the nth number, from 0, that the ascending list lacks.
+func nthAbsent(list []int32, n int) int32 {
+	lo, hi := 0, len(list)
+	for lo < hi {
+		if mid := (lo + hi) / 2; int(list[mid])-mid <= n {
+			lo = mid + 1
+		} else {
+			hi = mid
+		}
+	}
+	return int32(n + lo)
+}

@@ -1,0 +1,67 @@
+package prefs
+
+import (
+	"context"
+	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+)
+
+// LogLimit bounds |log γ|. Without a prior, an item that never loses would grow without end.
+const LogLimit = 18
+
+// Tiles runs pLPA's E-step over every pair of one ladder. It lays the items out class by class, so
+// that the losers to an item are one run of memory, and vector instructions go along that run.
+type Tiles struct {
+	classes int // rounded up to even; a spare class has no weight
+	data    []float32
+}
+
+// NewTiles makes scratch space for a mixture of the given size.
+func NewTiles(classes int) *Tiles { return &Tiles{classes: classes + classes%2} }
+
+// Resize makes room for a ladder of n items.
+func (t *Tiles) Resize(n int) {
+	if size := (n/simd.TileItems + 1) * t.classes * simd.TileClass; size > len(t.data) {
+		t.data = simd.Make(size)
+		copy(t.data, slices.Repeat([]float32{1}, size)) // the kernel reads past a run's end, and must find a valid γ
+	}
+}
+
+// from is the data from ladder position a on.
+func (t *Tiles) from(a int) []float32 {
+	return t.data[a/simd.TileItems*t.classes*simd.TileClass+a%simd.TileItems:]
+}
+
+// Set gives the item at position a its γ in each class, and clears its totals. mix is P(z|u).
+func (t *Tiles) Set(a int, gamma, mix []float32) {
+	item := t.from(a)
+	for z := range t.classes {
+		class := item[z*simd.TileClass:][:simd.TileDenoms+1]
+		class[simd.TileGamma], class[simd.TileWeight] = gamma[z], gamma[z]*mix[z]
+		class[simd.TileWins], class[simd.TileDenoms] = 0, 0
+	}
+}
+
+// Totals is the W and the denominator of eq. 24 that the item at position a gathered in class z.
+func (t *Tiles) Totals(a, z int) (wins, denom float32) {
+	class := t.from(a)[z*simd.TileClass:]
+	return class[simd.TileWins], class[simd.TileDenoms]
+}
+
+// Expect visits every pair, and returns their log-likelihood. It gives up if ctx ends, since one
+// user can have a billion pairs.
+func (t *Tiles) Expect(ctx context.Context, beaten []int32) (logLikelihood float64) {
+	for lo, hi := range Rungs(beaten) {
+		for a, end := lo, 0; a < hi; a = end {
+			end = min(hi, (a/simd.TileItems+1)*simd.TileItems)
+			if lo > simd.TileItems && ctx.Err() != nil {
+				return logLikelihood
+			}
+			for j := 0; j < lo; j += simd.TileItems {
+				logLikelihood += simd.PairBlock(t.from(a), end-a, t.from(j), min(lo-j, simd.TileItems), t.classes)
+			}
+		}
+	}
+	return logLikelihood
+}

@@ -1,0 +1,106 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/als"
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// LowRankBT is a low-rank Bradley–Terry model, or logistic PCA of pairwise preferences:
+// P(i ≻ j | u) = σ(u·(vᵢ − vⱼ) + bᵢ − bⱼ). It sees only the order of each user's ratings, and its
+// score is a log-strength.
+type LowRankBT struct {
+	Rank   int     `max:"1022"` // default 30
+	Lambda float64 // the penalty of a typical user or item; by default it follows the data's size
+	Sweeps int     // default 16
+	Seed   int64
+}
+
+// LowRankBTModel is a fitted LowRankBT.
+type LowRankBTModel struct{ alternated }
+
+// Fit learns from the pairs of items that a user rated differently.
+func (s LowRankBT) Fit(ctx context.Context, train *Ratings) (*LowRankBTModel, error) {
+	if err := checkFit(s, train); err != nil {
+		return nil, err
+	}
+	s.Rank, s.Lambda, s.Sweeps = cmp.Or(s.Rank, defaultRank), cmp.Or(s.Lambda, 0.135*noiseEdge(train)), cmp.Or(s.Sweeps, 16)
+	perUser, perItem := ratingsPer(train)
+	problem := als.MF{
+		Shape: als.Shape{Rank: s.Rank, Biases: true},
+		Users: growingPenalty(s.Lambda, perUser, 0.5, 0.1), Items: growingPenalty(s.Lambda, perItem, 0.7, 2),
+	}
+	if err := checkFactorMemory(s, train.users.Len(), train.items.Len(), train.Len(), 36, float64(problem.Width())); err != nil {
+		return nil, err
+	}
+	ladders, err := prefs.NewLadders(ctx, train.byUser)
+	if err != nil {
+		return nil, err
+	}
+	factors, history, err := als.BradleyTerry(problem).Fit(ctx, loop.Plan{Task: "LowRankBT", Steps: s.Sweeps}, ladders, uint64(s.Seed))
+	if err != nil {
+		return nil, err
+	}
+	followCrowd(factors.Users, factors.AnyUser, ladders.Indifferent)
+	return &LowRankBTModel{alternated{factored{fittedOn(train, "Low-rank Bradley–Terry", s, factors, history), factors}, problem}}, nil
+}
+
+// followCrowd gives the population's row to the users who show no preference.
+func followCrowd(users factor.Table, crowd []float32, indifferent func(user int) bool) {
+	for u := range users.Rows() {
+		if indifferent(u) {
+			copy(users.Row(u), crowd)
+		}
+	}
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s LowRankBT) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// Prefers is the probability that the user prefers item a to item b.
+func (m *LowRankBTModel) Prefers(user, a, b string) float64 {
+	scores := m.Score(user, []string{a, b})
+	return 1 / (1 + math.Exp(scores[1]-scores[0]))
+}
+
+// FoldIn returns a model that also knows the users in extra. The items stay as they are.
+func (m *LowRankBTModel) FoldIn(ctx context.Context, extra *Ratings) (*LowRankBTModel, error) {
+	f, ladders, err := m.foldLadders(ctx, extra)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := als.BradleyTerry(m.problem).FoldIn(ctx, ladders, m.factors.Items)
+	if err != nil {
+		return nil, err
+	}
+	followCrowd(rows, m.factors.AnyUser, ladders.Indifferent)
+	return &LowRankBTModel{alternated{m.withUsers(f, rows), m.problem}}, nil
+}
+
+// foldLadders is fold for a model of pairs.
+func (m *fitted) foldLadders(ctx context.Context, extra *Ratings) (folding, prefs.Ladders, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return f, prefs.Ladders{}, err
+	}
+	ladders, err := prefs.NewLadders(ctx, f.rows)
+	return f, ladders, err
+}
+
+// Explain splits a score into the item's usual strength and what each of the user's ratings adds to it.
+func (m *LowRankBTModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explainByRatings(user, item, "the usual strength of", func(row sparse.Matrix[float64], u, i int) ([]int32, []float64) {
+		ladder, _ := prefs.NewLadders(context.Background(), row) // only cancelling can fail it
+		return ladder.Col, als.BradleyTerry(m.problem).Influences(ladder, m.factors.Items, m.factors.Users.Row(u), i)
+	})
+}

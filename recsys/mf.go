@@ -1,0 +1,90 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/als"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// MF is matrix factorisation by alternating least squares. It predicts ratings.
+//
+// The default adds user and item biases to eq. 3 of Liu, Zhao & Yang 2009, works on standardised
+// ratings, and lets a row's penalty grow with the root of its number of ratings.
+type MF struct {
+	Rank      int     `max:"1022"` // default 30
+	Lambda    float64 // the penalty of a typical user or item; by default it follows the data's size
+	Sweeps    int     // default 9
+	Published bool    // eq. 3 as printed: raw ratings, no biases, one Lambda for all, and 20 sweeps
+	Seed      int64
+}
+
+// PublishedMF is eq. 3 as printed.
+func PublishedMF(rank int, lambda float64) MF { return MF{Rank: rank, Lambda: lambda, Published: true} }
+
+// MFModel is a fitted MF.
+type MFModel struct{ alternated }
+
+// Fit factorises the ratings.
+func (s MF) Fit(ctx context.Context, train *Ratings) (*MFModel, error) {
+	if err := checkFit(s, train); err != nil {
+		return nil, err
+	}
+	scale := standardOf(train.byUser.Val)
+	problem := als.MF{Shape: als.Shape{Rank: cmp.Or(s.Rank, defaultRank), Biases: !s.Published}}
+	if s.Published {
+		// Dividing the ratings and λ by one number leaves the solution as it is, and float32 safe.
+		s.Lambda, s.Sweeps = cmp.Or(s.Lambda, scale.spread*noiseEdge(train)/2), cmp.Or(s.Sweeps, 20)
+		scale = standard{0, math.Hypot(scale.mean, scale.spread)}
+		problem.Users.Factors, problem.Items.Factors = s.Lambda/scale.spread, s.Lambda/scale.spread
+	} else {
+		s.Lambda, s.Sweeps = cmp.Or(s.Lambda, 0.53*noiseEdge(train)), cmp.Or(s.Sweeps, 9)
+		perUser, perItem := ratingsPer(train)
+		problem.Users, problem.Items = growingPenalty(s.Lambda, perUser, 0.5, 3), growingPenalty(s.Lambda, perItem, 0.55, 4)
+	}
+	s.Rank = problem.Rank
+	if err := checkFactorMemory(s, train.users.Len(), train.items.Len(), train.Len(), 12, float64(problem.Width())); err != nil {
+		return nil, err
+	}
+	factors, history, err := problem.Fit(ctx, loop.Plan{Task: "MF", Steps: s.Sweeps}, scale.all(train.byUser), uint64(s.Seed))
+	if err != nil {
+		return nil, err
+	}
+	factors.Shift, factors.Scale = scale.mean, scale.spread
+	return &MFModel{alternated{factored{fittedOn(train, "Matrix factorisation", s, factors, history), factors}, problem}}, nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s MF) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// RatingScale is the range of the training ratings.
+func (m *MFModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+func (m *MFModel) scale() standard { return standard{m.factors.Shift, m.factors.Scale} }
+
+// FoldIn returns a model that also knows the users in extra. The items stay as they are.
+func (m *MFModel) FoldIn(ctx context.Context, extra *Ratings) (*MFModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := m.problem.FoldIn(ctx, m.scale().all(f.rows), m.factors.Items)
+	if err != nil {
+		return nil, err
+	}
+	return &MFModel{alternated{m.withUsers(f, rows), m.problem}}, nil
+}
+
+// Explain splits a score into the item's usual rating and what each of the user's ratings adds to it.
+func (m *MFModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explainByRatings(user, item, "the usual rating of", func(row sparse.Matrix[float64], _, i int) ([]int32, []float64) {
+		return row.Col, m.problem.Influences(m.factors.Items, i, row.Col, m.scale().all(row).Val)
+	})
+}

@@ -1,0 +1,185 @@
+package recsys
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+	"github.com/go-gota/gota/series"
+
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/topn"
+)
+
+// mixture is what the latent class models embed. Classes are numbered from 1, largest first.
+type mixture struct {
+	fitted
+	classes  int
+	mix      factor.Table // users × classes: P(z|u)
+	crowd    []float32    // the population's mix
+	profiles factor.Table // items × classes: how much each class likes each item
+}
+
+// settle finds the population's mix, gives it to the users who show no preference, and orders the
+// classes of m.mix and of the given tables by their share.
+func (m *mixture) settle(weight func(user int) float64, tables ...factor.Table) {
+	shares, total := make([]float64, m.classes), 0.0
+	for u := range m.mix.Rows() {
+		w := weight(u)
+		for z := range shares {
+			shares[z] += w * float64(m.mix.Row(u)[z])
+		}
+		total += w
+	}
+	m.crowd = simd.Make(m.mix.Width)
+	for z, share := range shares {
+		if m.crowd[z] = 1 / float32(m.classes); total > 0 {
+			m.crowd[z] = float32(share / total)
+		}
+	}
+	followCrowd(m.mix, m.crowd, func(u int) bool { return weight(u) == 0 })
+	order, old := countFrom(0, m.classes), make([]float32, m.classes)
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
+	for _, t := range append(tables, m.mix, factor.Table{Width: m.mix.Width, Data: m.crowd}) {
+		for r := range t.Rows() {
+			copy(old, t.Row(r))
+			for z, was := range order {
+				t.Row(r)[z] = old[was]
+			}
+		}
+	}
+}
+
+// mixer scores by the mix of the classes' profiles.
+func (m *mixture) mixer() *factor.Model {
+	return &factor.Model{Users: m.mix, Items: m.profiles, AnyUser: m.crowd, AnyItem: m.profiles.Mean(), Scale: 1}
+}
+
+func (m *mixture) mixOf(user string) []float32 {
+	if u := m.users.Find(user); u != ids.Unknown {
+		return m.mix.Row(u)[:m.classes]
+	}
+	return m.crowd[:m.classes]
+}
+
+// Classes lists each class's share of the population, in the columns "class" and "share".
+func (m *mixture) Classes() dataframe.DataFrame {
+	shares := make([]float64, m.classes)
+	for z := range shares {
+		shares[z] = float64(m.crowd[z])
+	}
+	return dataframe.New(intColumn("class", countFrom(1, m.classes)), floatColumn("share", shares))
+}
+
+// Memberships lists each user's mix of classes, P(z|u), in the columns "user", "class 1", "class 2" and so on.
+func (m *mixture) Memberships() dataframe.DataFrame { return m.byClass("user", m.users, m.mix) }
+
+// Profiles lists how much each class likes each item, in the columns "item", "class 1", "class 2" and so on.
+func (m *mixture) Profiles() dataframe.DataFrame { return m.byClass("item", m.items, m.profiles) }
+
+func (m *mixture) byClass(name string, index *ids.Index, t factor.Table) dataframe.DataFrame {
+	columns := []series.Series{textColumn(name, index.Names())}
+	for z := range m.classes {
+		columns = append(columns, floatColumn(fmt.Sprintf("class %d", z+1), classColumn(t, z)))
+	}
+	return dataframe.New(columns...)
+}
+
+func classColumn(t factor.Table, z int) []float64 {
+	column := make([]float64, t.Rows())
+	for r := range column {
+		column[r] = float64(t.Row(r)[z])
+	}
+	return column
+}
+
+// TopItems lists each class's n favourite items, in the columns "class", "rank", "item" and "score".
+func (m *mixture) TopItems(n int) dataframe.DataFrame {
+	return m.bestByClass("TopItems", n, func(z int) []float64 { return classColumn(m.profiles, z) })
+}
+
+// SignatureItems lists, as TopItems does, the n items that each class likes most above what the
+// whole population does. Classics top many classes' lists; these tell the classes apart.
+func (m *mixture) SignatureItems(n int) dataframe.DataFrame {
+	return m.bestByClass("SignatureItems", n, func(z int) []float64 {
+		lifts := classColumn(m.profiles, z)
+		for i := range lifts {
+			lifts[i] -= float64(simd.Dot(m.crowd, m.profiles.Row(i)))
+		}
+		return lifts
+	})
+}
+
+func (m *mixture) bestByClass(method string, n int, scoresOf func(z int) []float64) dataframe.DataFrame {
+	if n < 1 {
+		return failedFrame("%s: n is %d, and must be at least 1", method, n)
+	}
+	var (
+		classes, ranks []int
+		best           []topn.Entry
+	)
+	for z := range m.classes {
+		list := topn.Of(n, scoresOf(z), nil)
+		classes, ranks = append(classes, slices.Repeat([]int{z + 1}, len(list))...), append(ranks, countFrom(1, len(list))...)
+		best = append(best, list...)
+	}
+	items, scores := m.named(best)
+	return dataframe.New(intColumn("class", classes), intColumn("rank", ranks), textColumn("item", items), floatColumn("score", scores))
+}
+
+// classReasons splits a score among the classes: each one's share of the user, times its liking of the item.
+func (m *mixture) classReasons(u int, liking []float32, scale float64) []reason {
+	reasons := make([]reason, m.classes)
+	for z, share := range m.mix.Row(u)[:m.classes] {
+		reasons[z] = reason{fmt.Sprintf("class %d, %.0f%% of the user's taste", z+1, 100*share), "", scale * float64(share) * float64(liking[z])}
+	}
+	return reasons
+}
+
+// HTML describes the model and its classes.
+func (m *mixture) HTML() string { return m.card().HTML() }
+
+// String describes the model and its classes in plain text.
+func (m *mixture) String() string { return m.card().String() }
+
+func (m *mixture) card() show.Card {
+	var shares []string
+	for _, share := range m.crowd[:min(m.classes, 20)] {
+		shares = append(shares, fmt.Sprintf("%.0f%%", 100*share))
+	}
+	if m.classes > len(shares) {
+		shares = append(shares, "…")
+	}
+	card := m.fitted.card()
+	card.Facts = append(card.Facts, show.Fact{Label: "classes' shares", Value: strings.Join(shares, " ")})
+	return card
+}
+
+// withUsers returns the mixture of a fold-in, given the mixes of the users that it changed.
+func (m *mixture) withUsers(f folding, mix factor.Table) mixture {
+	folded := *m
+	folded.fitted, folded.mix.Data = f.fitted, mergeRows(f, m.mix.Data, mix.Data, mix.Width)
+	return folded
+}
+
+// persistMix saves or loads the users' side.
+func (m *mixture) persistMix(a *store.Archive) {
+	a.Int("classes", &m.classes, 1, 1024)
+	m.persistByClass(a, "mix", &m.mix, m.users.Len(), 0, 1)
+	crowd := factor.Table{Data: m.crowd}
+	m.persistByClass(a, "crowd", &crowd, 1, 0, 1)
+	m.crowd = crowd.Data
+}
+
+// persistByClass saves or loads a table with a column for each class, and values from low to high.
+func (m *mixture) persistByClass(a *store.Archive, name string, t *factor.Table, rows int, low, high float32) {
+	t.Width = simd.Pad(m.classes)
+	a.Float32s(name, &t.Data, rows*t.Width)
+	a.Require(slices.Min(t.Data) >= low && slices.Max(t.Data) <= high*1.001, "%s is out of range", name)
+}

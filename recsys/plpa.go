@@ -1,0 +1,147 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// PLPA is probabilistic latent preference analysis (Liu, Zhao & Yang 2009). Each taste class is a
+// Bradley–Terry model of which item beats which, and each user is a mix of classes.
+//
+// The default has priors, weighs users by their ratings rather than their pairs, takes time linear
+// in the ratings, and scores by the mix of log γ. [PublishedPLPA] is the paper's method exactly.
+type PLPA struct {
+	Classes   int     `max:"1024"` // default 16
+	Steps     int     // default 150; published, 50
+	Prior     float64 // multiplies the strength of the priors; default 1
+	Tolerance float64 // published only: stop when the log-likelihood changes by less than this share
+	Counts    bool    // the values count plays, clicks or purchases, so any item that a user has beats any that they lack
+	Published bool    // EM with the MM step (eqs. 19–24) on every pair, no priors, and the score of eq. 28
+	Seed      int64
+}
+
+// PublishedPLPA is the paper's method.
+func PublishedPLPA(classes int) PLPA { return PLPA{Classes: classes, Published: true} }
+
+// Fit learns from the pairs of items that a user rated differently.
+func (s PLPA) Fit(ctx context.Context, train *Ratings) (*PLPAModel, error) {
+	if err := checkFit(s, train); err != nil {
+		return nil, err
+	}
+	s, err := s.prepare(train.byUser.Pattern)
+	if err != nil {
+		return nil, err
+	}
+	ladders, err := prefs.NewLadders(ctx, train.byUser)
+	if err != nil {
+		return nil, err
+	}
+	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), s.source(ladders, train.byUser.Pattern), func() plpa.Evidence { return plpa.AllPairs(ladders) })
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s PLPA) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+// FitPairs learns from comparisons, such as those of a click log. Each counts as often as it was seen.
+// Recommend leaves out the items that a user has compared.
+func (s PLPA) FitPairs(ctx context.Context, train *Pairs) (*PLPAModel, error) {
+	if train.Len() == 0 {
+		return nil, fmt.Errorf("PLPA: %w", errNoPairs)
+	}
+	if s.Counts {
+		return nil, errors.New("PLPA.Counts applies to Fit, and not to comparisons")
+	}
+	if err := checkSettings(s); err != nil {
+		return nil, err
+	}
+	base, listed := fitted{users: train.users, items: train.items, seen: compared(train.byUser)}, prefs.Listed{Pairs: train.byUser}
+	s, err := s.prepare(base.seen)
+	if err != nil {
+		return nil, err
+	}
+	return s.fit(ctx, base, listed, func() plpa.Evidence { return plpa.ListedPairs(listed) })
+}
+
+// compared lists the items in each user's comparisons.
+func compared(pairs sparse.Pairs) sparse.Pattern {
+	seen := sparse.Pattern{Cols: pairs.Items, Start: []int{0}}
+	for u := range len(pairs.Start) - 1 {
+		lo, hi := pairs.Start[u], pairs.Start[u+1]
+		items := slices.Concat(pairs.Winner[lo:hi], pairs.Loser[lo:hi])
+		slices.Sort(items)
+		seen.Col = append(seen.Col, slices.Compact(items)...)
+		seen.Start = append(seen.Start, len(seen.Col))
+	}
+	return seen
+}
+
+// prepare fills in the defaults, and checks that the fit can go ahead.
+func (s PLPA) prepare(seen sparse.Pattern) (PLPA, error) {
+	s.Classes = cmp.Or(s.Classes, 16)
+	switch {
+	case s.Published && (s.Counts || s.Prior != 0):
+		return s, errors.New("PLPA.Published has no priors and no model of counts: leave out Prior and Counts")
+	case s.Published:
+		s.Steps = cmp.Or(s.Steps, 50)
+	case s.Tolerance != 0:
+		return s, errors.New("PLPA.Tolerance applies only with Published: the default's objective is an estimate, so set Steps")
+	default:
+		s.Steps = cmp.Or(s.Steps, 150)
+	}
+	return s, checkFactorMemory(s, seen.Rows()/3, seen.Cols, seen.Len(), 8, 16*float64(simd.Pad(s.Classes)))
+}
+
+func (s PLPA) priors() plpa.Priors {
+	strength := float32(cmp.Or(s.Prior, 1))
+	return plpa.Priors{Spread: 0.06 * strength, Quality: 2 * strength, Mix: 4 * strength}
+}
+
+func (s PLPA) plan() loop.Plan {
+	return loop.Plan{Task: "pLPA", Steps: s.Steps, Tolerance: s.Tolerance}
+}
+
+// source samples a user's pairs: more of them for small data, where that costs nothing.
+func (s PLPA) source(ladders prefs.Ladders, seen sparse.Pattern) prefs.Source {
+	sampled := prefs.Sampled{Ladders: ladders, Rivals: min(max(3e5/max(ladders.Len(), 1), 2), 16)}
+	if s.Counts {
+		return prefs.Played{Sampled: sampled, Seen: seen}
+	}
+	return sampled
+}
+
+func (s PLPA) fit(ctx context.Context, base fitted, source prefs.Source, everyPair func() plpa.Evidence) (*PLPAModel, error) {
+	var (
+		fit plpa.Mixture
+		err error
+	)
+	if s.Published {
+		fit = plpa.RandomStart(base.users.Len(), base.items.Len(), s.Classes, uint64(s.Seed))
+		base.history, err = plpa.EM(ctx, s.plan(), fit, everyPair(), false)
+	} else {
+		fit, base.history, err = plpa.FitWithPriors(ctx, s.plan(), source, base.seen.ColumnCounts(), s.Classes, s.priors(), uint64(s.Seed))
+	}
+	if err != nil {
+		return nil, err
+	}
+	base.title, base.settings = "Probabilistic latent preference analysis", s
+	m := &PLPAModel{mixture: mixture{fitted: base, classes: s.Classes, mix: fit.Mix}, gamma: fit.Gamma}
+	m.settle(func(u int) float64 {
+		if source.Indifferent(u) {
+			return 0
+		}
+		return 1
+	}, m.gamma)
+	m.derive()
+	return m, nil
+}

@@ -1,0 +1,133 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// PLPAModel is a fitted PLPA. Its Profiles are log γ, centred within each class.
+type PLPAModel struct {
+	mixture
+	gamma     factor.Table
+	strengths *factor.Model // the mix of γ (eq. 28); an unknown item has each class's geometric mean
+}
+
+// derive sets all that follows from the mixes and γ.
+func (m *PLPAModel) derive() {
+	m.profiles = factor.NewTable(m.items.Len(), m.classes)
+	for k, gamma := range m.gamma.Data {
+		m.profiles.Data[k] = float32(math.Log(float64(gamma)))
+	}
+	centres := m.profiles.Mean()
+	for i := range m.profiles.Rows() {
+		simd.Axpy(-1, centres, m.profiles.Row(i))
+	}
+	simd.Exp(centres, centres)
+	m.strengths = &factor.Model{Users: m.mix, Items: m.gamma, AnyUser: m.crowd, AnyItem: centres, Scale: 1}
+	if m.engine = m.strengths; !m.settings.(PLPA).Published {
+		m.engine = m.mixer()
+	}
+}
+
+// Gamma is the items × classes matrix of strengths γ, with rows in the order of Profiles.
+func (m *PLPAModel) Gamma() *mat.Dense { return leadingColumns(m.gamma, m.classes, 1) }
+
+// Prefers is the probability that the user prefers item a to item b (eq. 17).
+func (m *PLPAModel) Prefers(user, a, b string) float64 {
+	return plpa.Prefers(m.mixOf(user), m.strengths.Item(m.items.Find(a)), m.strengths.Item(m.items.Find(b)))
+}
+
+// chances tabulates Prefers for up to limit distinct items.
+func (m *PLPAModel) chances(method, user string, items []string, limit int) (plpa.Chances, error) {
+	if len(items) > limit {
+		return nil, fmt.Errorf("%s takes at most %d items, and got %d", method, limit, len(items))
+	}
+	mix, found, table := m.mixOf(user), m.items.FindAll(items), make(plpa.Chances, len(items))
+	for a, i := range found {
+		if slices.Index(items, items[a]) < a {
+			return nil, fmt.Errorf("%s: item %q is listed twice", method, items[a])
+		}
+		for _, j := range found {
+			table[a] = append(table[a], plpa.Prefers(mix, m.strengths.Item(int(i)), m.strengths.Item(int(j))))
+		}
+	}
+	return table, nil
+}
+
+// RankingProbability is the probability of one ranking, best first, among all orders of its items
+// (eq. 25). Its normaliser takes time exponential in their number, so at most 20 are allowed.
+func (m *PLPAModel) RankingProbability(user string, ranking []string) (float64, error) {
+	chances, err := m.chances("RankingProbability", user, ranking, 20)
+	if err != nil {
+		return 0, err
+	}
+	return chances.Probability(), nil
+}
+
+// BestRanking orders up to 1,000 items, best first, by a local search on eq. 27 that starts from their scores.
+func (m *PLPAModel) BestRanking(user string, items []string) ([]string, error) {
+	chances, err := m.chances("BestRanking", user, items, 1000)
+	if err != nil {
+		return nil, err
+	}
+	scores, order := m.Score(user, items), countFrom(0, len(items))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	ranking := make([]string, len(items))
+	for place, k := range chances.Improve(order) {
+		ranking[place] = items[k]
+	}
+	return ranking, nil
+}
+
+// FoldIn returns a model that also knows the users in extra. The classes stay as they are.
+func (m *PLPAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLPAModel, error) {
+	f, ladders, err := m.foldLadders(ctx, extra)
+	if err != nil {
+		return nil, err
+	}
+	if k := slices.IndexFunc(f.changed, func(u int32) bool { return f.former[u] != ids.Unknown }); k >= 0 && m.train == nil {
+		return nil, fmt.Errorf("FoldIn: the model knows user %q from comparisons, which it did not keep: use another id, or fit again", f.users.Name(int(f.changed[k])))
+	}
+	s := m.settings.(PLPA)
+	fit, source := plpa.Mixture{Classes: m.classes, Gamma: m.gamma}, s.source(ladders, f.rows.Pattern)
+	if s.Published {
+		fit.Mix = factor.NewTable(ladders.Rows(), m.classes)
+		followCrowd(fit.Mix, m.crowd, func(int) bool { return true })
+		_, err = plpa.EM(ctx, s.plan(), fit, plpa.AllPairs(ladders), true)
+	} else {
+		fit.Mix, err = plpa.FoldIn(ctx, loop.Plan{Task: "pLPA", Steps: 80}, source, fit, s.priors(), uint64(s.Seed))
+	}
+	if err != nil {
+		return nil, err
+	}
+	followCrowd(fit.Mix, m.crowd, source.Indifferent)
+	folded := &PLPAModel{mixture: m.withUsers(f, fit.Mix), gamma: m.gamma}
+	folded.derive()
+	return folded, nil
+}
+
+// Explain splits a score among the classes.
+func (m *PLPAModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason { return m.classReasons(u, m.engine.(*factor.Model).Item(i), 1) })
+}
+
+func (m *PLPAModel) persist(a *store.Archive) engine {
+	m.persistMix(a)
+	m.persistByClass(a, "gamma", &m.gamma, m.items.Len(), float32(math.Exp(-prefs.LogLimit-1)), float32(math.Exp(prefs.LogLimit)))
+	m.derive()
+	return m.engine
+}

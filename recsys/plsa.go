@@ -1,0 +1,162 @@
+package recsys
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/plsa"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/store"
+)
+
+// PLSA is Gaussian probabilistic latent semantic analysis (Hofmann 2004): each class has a mean and a
+// variance for each item's rating, and each user is a mix of classes. It predicts ratings.
+//
+// The default standardises each user's ratings, as Hofmann does, and has priors.
+type PLSA struct {
+	Classes   int     `max:"1024"` // default 16
+	Steps     int     // default 40
+	Prior     float64 // multiplies the strength of the priors; default 1
+	Published bool    // eqs. 4–13 of Liu, Zhao & Yang 2009, with only a floor under the variances
+	Seed      int64
+}
+
+// PublishedPLSA is the pLPA paper's baseline.
+func PublishedPLSA(classes int) PLSA { return PLSA{Classes: classes, Published: true} }
+
+// PLSAModel is a fitted PLSA. Its Profiles are the classes' means, in standard deviations from a user's usual rating.
+type PLSAModel struct {
+	mixture
+	variances factor.Table
+	scale     standard
+}
+
+// Fit runs EM.
+func (s PLSA) Fit(ctx context.Context, train *Ratings) (*PLSAModel, error) {
+	if err := checkFit(s, train); err != nil {
+		return nil, err
+	}
+	if s.Published && s.Prior != 0 {
+		return nil, errors.New("PLSA.Published has no priors: leave out Prior")
+	}
+	s.Classes, s.Steps = cmp.Or(s.Classes, 16), cmp.Or(s.Steps, 40)
+	if err := checkFactorMemory(s, train.users.Len()/6, train.items.Len(), train.Len(), 12, 20*float64(simd.Pad(s.Classes))); err != nil {
+		return nil, err
+	}
+	m := &PLSAModel{mixture: mixture{fitted: fittedOn(train, "Gaussian pLSA", s, nil, loop.History{}), classes: s.Classes}, scale: standardOf(train.byUser.Val)}
+	targets := m.targets(train.byUser)
+	fit, err := plsa.Start(ctx, targets, s.Classes, uint64(s.Seed))
+	if err != nil {
+		return nil, err
+	}
+	if m.history, err = s.run(ctx, fit, targets, false); err != nil {
+		return nil, err
+	}
+	m.mix, m.profiles, m.variances = fit.Mix, fit.Means, fit.Variances
+	m.settle(func(int) float64 { return 1 }, m.profiles, m.variances)
+	m.derive()
+	return m, nil
+}
+
+// FitModel is Fit for the Fitter interface.
+func (s PLSA) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	return asModel(s.Fit(ctx, train))
+}
+
+func (s PLSA) run(ctx context.Context, fit plsa.Mixture, targets sparse.Matrix[float32], fixedItems bool) (loop.History, error) {
+	priors := plsa.Priors{Floor: 0.4} // with a low floor, classes fit the rating levels and rank worse
+	if strength := cmp.Or(s.Prior, 1); !s.Published {
+		priors = plsa.Priors{Mean: 4 * strength, Variance: 50 * strength, Mix: 5 * strength, Floor: 0.01}
+	}
+	return plsa.EM(ctx, loop.Plan{Task: "pLSA", Steps: s.Steps}, fit, targets, priors, fixedItems)
+}
+
+// targets puts each user's ratings on their own scale.
+func (m *PLSAModel) targets(ratings sparse.Matrix[float64]) sparse.Matrix[float32] {
+	targets := m.scale.all(ratings)
+	for u := range targets.Rows() {
+		_, values := ratings.Row(u)
+		_, row := targets.Row(u)
+		own := m.habit(values)
+		for k, z := range row {
+			row[k] = own.of(float64(z))
+		}
+	}
+	return targets
+}
+
+// habit is a user's own mean and spread among the standardised ratings, smoothed by five imaginary
+// ones. The published model takes everyone's to be the same.
+func (m *PLSAModel) habit(ratings []float64) standard {
+	if m.settings.(PLSA).Published {
+		return standard{0, 1}
+	}
+	n, sum, squares := 5+float64(len(ratings)), 0.0, 5.0
+	for _, rating := range ratings {
+		z := float64(m.scale.of(rating))
+		sum, squares = sum+z, squares+z*z
+	}
+	return standard{sum / n, math.Sqrt(squares/n - sum*sum/n/n)}
+}
+
+// derive sets the engine: eq. 7, put back on each user's own scale.
+func (m *PLSAModel) derive() {
+	users, items := factor.NewTable(m.users.Len(), m.classes+1), factor.NewTable(m.items.Len(), m.classes+1)
+	for u := range users.Rows() {
+		_, ratings := m.train.byUser.Row(u)
+		own := m.habit(ratings)
+		simd.Axpy(float32(own.spread), m.mix.Row(u)[:m.classes], users.Row(u))
+		users.Row(u)[m.classes] = float32(own.mean)
+	}
+	for i := range items.Rows() {
+		items.Row(i)[copy(items.Row(i), m.profiles.Row(i)[:m.classes])] = 1
+	}
+	anyUser := simd.Make(users.Width)
+	copy(anyUser, m.crowd[:m.classes])
+	m.engine = &factor.Model{Users: users, Items: items, AnyUser: anyUser, AnyItem: items.Mean(), Shift: m.scale.mean, Scale: m.scale.spread}
+}
+
+// RatingScale is the range of the training ratings.
+func (m *PLSAModel) RatingScale() (low, high float64) { return m.train.Scale() }
+
+// FoldIn returns a model that also knows the users in extra. The classes stay as they are.
+func (m *PLSAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLSAModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	fit := plsa.Mixture{Classes: m.classes, Means: m.profiles, Variances: m.variances}.WithUsers(f.rows.Rows())
+	if _, err := m.settings.(PLSA).run(ctx, fit, m.targets(f.rows), true); err != nil {
+		return nil, err
+	}
+	followCrowd(fit.Mix, m.crowd, func(u int) bool { return f.rows.Count(u) == 0 })
+	folded := &PLSAModel{m.withUsers(f, fit.Mix), m.variances, m.scale}
+	folded.derive()
+	return folded, nil
+}
+
+// Explain splits a score into the user's usual rating and what each class adds to it.
+func (m *PLSAModel) Explain(user, item string) dataframe.DataFrame {
+	return m.explain(user, item, func(u, i int) []reason {
+		_, ratings := m.train.byUser.Row(u)
+		own := m.habit(ratings)
+		return append(m.classReasons(u, m.profiles.Row(i), m.scale.spread*own.spread), reason{"the user's usual rating", "", m.scale.mean + m.scale.spread*own.mean})
+	})
+}
+
+func (m *PLSAModel) persist(a *store.Archive) engine {
+	m.requireRatings(a)
+	m.scale.persist(a)
+	m.persistMix(a)
+	m.persistByClass(a, "means", &m.profiles, m.items.Len(), -wildest, wildest)
+	m.persistByClass(a, "variances", &m.variances, m.items.Len(), 0, wildest*wildest)
+	m.derive()
+	return m.engine
+}
