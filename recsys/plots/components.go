@@ -44,7 +44,7 @@ func ROC(reports ...*recsys.BinaryReport) Figure {
 const shownRows, shownColumns = 200, 100
 
 // Reconstruction sets a model's data beside the values that it expects, on one colour scale. Rows and
-// columns are in the order of the first axis, and missing cells stay empty. Of a large table it shows
+// columns are in the order of the first axis, and missing cells are orange. Of a large table it shows
 // 200 evenly spaced rows, and the 100 columns that vary most.
 func Reconstruction(m *recsys.ComponentModel) Figure {
 	if m == nil {
@@ -79,7 +79,10 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 		if a.low < 0 && a.high > 0 {
 			a.low, a.high = min(a.low, -a.high), max(a.high, -a.low)
 		}
-		b.low, b.high, f.height = a.low, a.high, max(f.height, 3.6*vg.Inch)
+		b.low, b.high, a.gap = a.low, a.high, colors[1]
+	}
+	if names != nil {
+		f.columns, f.width, f.height = 1, 7.5*vg.Inch, 2*rowsHeight(len(names))
 	}
 	return f
 }

@@ -50,6 +50,7 @@ type heat struct {
 	height, width int // of the whole matrix
 	columns       []string
 	low, high     float64
+	gap           color.NRGBA // of a missing cell; clear by default
 }
 
 func heatFigure(name string, m mat.Matrix, rows, columns []string) Figure {
@@ -99,7 +100,7 @@ func shrink(m mat.Matrix, height, width int) *mat.Dense {
 
 func (h *heat) color(x float64) color.NRGBA {
 	if !finite(x) {
-		return color.NRGBA{}
+		return h.gap
 	}
 	scale, position := sequential, 1.0
 	if h.low < 0 && h.high > 0 {
