@@ -46,8 +46,10 @@ func TestInterrupt(t *testing.T) {
 
 	// A cell that was left behind does nothing more when it wakes.
 	c.expect("wake := make(chan int)", "")
-	c.interruptWhenRunning("Display(0)\n<-wake\nkept = 0")
-	c.expect("wake <- 1\ntime.Sleep(50 * time.Millisecond)\nkept", "42")
+	for _, code := range []string{"kept = <-wake", "func() { <-wake; kept = 0 }()"} {
+		c.interruptWhenRunning("Display(0)\n" + code)
+		c.expect("select { case wake <- 1: default: }\ntime.Sleep(50 * time.Millisecond)\nkept", "42")
+	}
 }
 
 func TestProgressAndInterruptedFit(t *testing.T) {

@@ -76,7 +76,7 @@ func (l *lowerer) assign(targets, sources []ast.Expr) (list []ast.Stmt) {
 		obj := l.declared(target)
 		return l.unseen[id] || len(targets) > 1 && (obj != nil || blank(target)) || obj != nil && l.global(obj)
 	}
-	if len(targets) == len(sources) && !slices.ContainsFunc(targets, needsTemps) {
+	if len(targets) == len(sources) && !slices.ContainsFunc(targets, needsTemps) && (l.fn != nil || !slices.ContainsFunc(sources, l.acts)) {
 		for _, source := range sources {
 			values = append(values, l.operand(source))
 		}

@@ -110,6 +110,8 @@ func (l *lowerer) helper(in, out []reflect.Type, fn func([]reflect.Value) []refl
 
 func (l *lowerer) poll() ast.Stmt { return do(call(l.ident(pollName))) }
 
+func (l *lowerer) enter() ast.Stmt { return do(call(l.ident(enterName))) }
+
 func (l *lowerer) deref(x ast.Expr) ast.Expr { return &ast.StarExpr{Star: l.pos, X: x} }
 
 func (l *lowerer) unary(op token.Token, x ast.Expr) ast.Expr {

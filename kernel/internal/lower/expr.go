@@ -205,7 +205,7 @@ func (l *lowerer) function(e *ast.FuncLit) ast.Expr {
 	}
 	pos := l.pos
 	l.pos = e.Pos()
-	enter := do(call(l.ident(enterName)))
+	enter := l.enter()
 	l.pos = pos
 	body := append([]ast.Stmt{enter}, l.withDefers(e.Body, func() []ast.Stmt { return l.list(e.Body.List) })...)
 	return &ast.FuncLit{Type: &ast.FuncType{Func: l.pos, Params: params, Results: results}, Body: block(body...)}

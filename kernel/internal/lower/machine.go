@@ -28,7 +28,7 @@ import (
 // Runtime is what lowered code calls as it runs.
 type Runtime interface {
 	Poll(env *fast.Env)  // between statements and in every loop
-	Enter(env *fast.Env) // at the start of every function
+	Enter(env *fast.Env) // at the start of every function, and after a call that is a statement
 	Go(run func())       // for a go statement
 	Shield(run func())   // around a cell's function that compiled code may call on a goroutine of its own
 }

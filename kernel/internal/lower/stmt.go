@@ -120,9 +120,9 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 	case *ast.ExprStmt:
 		if l.fn == nil && slices.ContainsFunc(results(l.info.TypeOf(s.X)), isError) {
 			l.dropErrors(&list, l.evaluated(&list, s.X))
-			return []ast.Stmt{block(list...)}
+			return []ast.Stmt{block(list...), l.poll()}
 		}
-		return []ast.Stmt{do(l.expr(s.X))}
+		return []ast.Stmt{do(l.expr(s.X)), l.enter()} // the cell may have been stopped while this waited
 	case *ast.IncDecStmt:
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
 		return l.update(s.X, op, l.constant(constant.MakeInt64(1), l.info.TypeOf(s.X)), false)
