@@ -124,14 +124,11 @@ func (m *BlendModel) FoldIn(ctx context.Context, extra *Ratings) (*BlendModel, e
 
 // foldAny calls a model's FoldIn. Each returns its own type, so no interface can name them all.
 func foldAny(ctx context.Context, m Model, extra *Ratings) (Model, error) {
-	fold, data := reflect.ValueOf(m).MethodByName("FoldIn"), reflect.ValueOf(extra)
+	fold := reflect.ValueOf(m).MethodByName("FoldIn")
 	if !fold.IsValid() || fold.Type().NumIn() != 2 {
 		return nil, fmt.Errorf("FoldIn: a %T cannot learn from ratings", m)
 	}
-	if fold.Type().In(1) == reflect.TypeFor[*Binary]() {
-		data = reflect.ValueOf(extra.Binary())
-	}
-	results := fold.Call([]reflect.Value{reflect.ValueOf(ctx), data})
+	results := fold.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(extra)})
 	err, _ := results[1].Interface().(error)
 	return asModel(results[0].Interface().(Model), err)
 }

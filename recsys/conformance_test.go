@@ -1,0 +1,348 @@
+package recsys
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/floats"
+)
+
+// What a fitter's scores follow.
+const (
+	nothing = iota // it ignores the user
+	values         // the user's ratings
+	choices        // which items the user rated
+)
+
+// conformers lists every fitter of ratings. A new one needs only a line here.
+var conformers = []struct {
+	Fitter
+	follows int
+}{
+	{ItemMean{}, nothing},
+	{Popularity{}, nothing},
+	{PLPA{Classes: 4, Steps: 60}, values},
+	{PLPA{Classes: 4, Steps: 60, Counts: true}, choices},
+	{PublishedPLPA(3), values},
+	{PLSA{Classes: 4}, values},
+	{PublishedPLSA(4), values},
+	{MF{}, values},
+	{PublishedMF(4, 2), values},
+	{BayesMF{Rank: 4, Steps: 16}, values},
+	{BayesMF{Rank: 4, Steps: 16, Gains: true}, values},
+	{LowRankBT{}, values},
+	{Blend{Members: []Fitter{MF{}, LowRankBT{Rank: 4}}}, values},
+	{Blend{Members: []Fitter{MF{}, UserKNN{}}, Weights: []float64{2, 1}}, values},
+	{UserKNN{}, values},
+	{PublishedUserKNN(10), values},
+	{ItemKNN{}, values},
+	{PublishedItemKNN(10), nothing}, // raw cosines find every pair of items alike
+	{EigenRank{}, values},
+	{EigenRank{Greedy: true}, values},
+	{LogisticPCA{Rank: 1}, choices},
+	{PCA{Rank: 1}, choices},
+	{GeneralizedPCA{Rank: 1}, choices},
+	{LogitFA{Rank: 1}, choices},
+	{NormalFA{Rank: 1}, choices},
+	{MultinomialPCA{Rank: 2}, choices},
+}
+
+// fullModel is what each of this package's models offers.
+type fullModel interface {
+	Model
+	Recommend(n int, users ...string) dataframe.DataFrame
+	Similar(n int, item string) dataframe.DataFrame
+	Explain(user, item string) dataframe.DataFrame
+	HTML() string
+	String() string
+}
+
+func eachFitter(t *testing.T, test func(t *testing.T, f Fitter, follows int)) {
+	t.Helper()
+	for _, c := range conformers {
+		t.Run(fitterNames([]Fitter{c.Fitter})[0], func(t *testing.T) { test(t, c.Fitter, c.follows) })
+	}
+}
+
+func mustFit(t testing.TB, f Fitter, r *Ratings) fullModel {
+	t.Helper()
+	m, err := f.FitModel(t.Context(), r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m.(fullModel)
+}
+
+// allScores scores every item, and an unknown one, for every user and an unknown one.
+func allScores(m Model, r *Ratings) (scores []float64) {
+	for _, user := range append(r.Users(), "stranger") {
+		scores = append(scores, m.Score(user, append(r.Items(), "novelty"))...)
+	}
+	return scores
+}
+
+func finite(xs []float64) bool {
+	return !slices.ContainsFunc(xs, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })
+}
+
+// checkerboard is synthetic: even users like even items, and odd users odd ones. For a model of
+// choices, they rate little else.
+func checkerboard(t *testing.T, follows int) *Ratings {
+	r := twoCamps(t, 60, 40, 0.7)
+	if follows != choices {
+		return r
+	}
+	return r.subset(func(u, k int) bool { return (u+int(r.byUser.Col[k]))%2 == 0 || k%10 == 0 })
+}
+
+// campGap is how much higher a user scores the even items than the odd ones.
+func campGap(m Model, user string) (gap float64) {
+	for i := range 40 {
+		gap += float64(1-2*(i%2)) * m.Score(user, []string{strconv.Itoa(i)})[0]
+	}
+	return gap
+}
+
+func TestConformanceCheckerboard(t *testing.T) {
+	eachFitter(t, func(t *testing.T, f Fitter, follows int) {
+		r := checkerboard(t, follows)
+		m, right := mustFit(t, f, r), 0
+		for u, user := range r.Users() {
+			if (campGap(m, user) > 0) == (u%2 == 0) {
+				right++
+			}
+		}
+		if follows != nothing && right < 57 {
+			t.Errorf("%d of 60 users prefer their own camp's items", right)
+		}
+	})
+}
+
+func TestConformanceRecommend(t *testing.T) {
+	r := twoCamps(t, 50, 40, 0.5)
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		m := mustFit(t, f, r)
+		frame := m.Recommend(5)
+		if frame.Err != nil || !slices.Equal(frame.Names(), []string{"user", "rank", "item", "score"}) || frame.Nrow() != 250 {
+			t.Fatalf("got %v", frame)
+		}
+		items, scores := frame.Col("item").Records(), frame.Col("score").Float()
+		for u, user := range r.Users() {
+			rated, _ := r.Of(user)
+			best := m.Score(user, slices.DeleteFunc(r.Items(), func(item string) bool { return slices.Contains(rated, item) }))
+			slices.Sort(best)
+			slices.Reverse(best)
+			listed := scores[5*u : 5*u+5]
+			if !floats.EqualApprox(listed, best[:5], 1e-5) || !floats.EqualApprox(listed, m.Recommend(5, user).Col("score").Float(), 1e-5) {
+				t.Fatalf("user %s gets scores %v, and the best unseen are %v", user, listed, best[:5])
+			}
+			if slices.ContainsFunc(items[5*u:5*u+5], func(item string) bool { return slices.Contains(rated, item) }) {
+				t.Fatalf("user %s is offered an item that they rated", user)
+			}
+		}
+		rated, _ := r.Of("0")
+		if got := m.Recommend(math.MaxInt, "0").Nrow(); got != 40-len(rated) {
+			t.Errorf("got %d of %d unseen items", got, 40-len(rated))
+		}
+		wantErrorWith(t, m.Recommend(5, "stranger").Err, "stranger", "FoldIn")
+		wantErrorWith(t, m.Recommend(0).Err, "at least 1")
+	})
+}
+
+func TestConformanceSameModelWhateverTheOrderOrThreads(t *testing.T) {
+	r := twoCamps(t, 400, 60, 0.4)
+	frame := r.DataFrame()
+	shuffled, err := FromDataFrame(frame.Subset(rand.New(rand.NewPCG(1, 1)).Perm(frame.Nrow())), Columns{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	few := r.subset(func(u, _ int) bool { return u%40 == 0 })
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		runtime.GOMAXPROCS(1)
+		want := allScores(mustFit(t, f, r), few)
+		runtime.GOMAXPROCS(8)
+		if !slices.Equal(allScores(mustFit(t, f, shuffled), few), want) {
+			t.Error("the scores differ")
+		}
+	})
+}
+
+// refusedForCause recognises the two good reasons to refuse valid ratings.
+func refusedForCause(err error) bool {
+	return err != nil && (strings.Contains(err.Error(), "Rank") || strings.Contains(err.Error(), "a count cannot be negative"))
+}
+
+func TestConformanceAwkwardRatings(t *testing.T) {
+	camps := twoCamps(t, 20, 15, 0.6)
+	rescaled := func(scale, shift float64) *Ratings {
+		r := camps.subset(func(int, int) bool { return true })
+		floats.Scale(scale, r.byUser.Val)
+		floats.AddConst(shift, r.byUser.Val)
+		return r
+	}
+	inputs := map[string]*Ratings{
+		"one rating":   ratingLines(t, "u a 3"),
+		"one user":     ratingLines(t, "u a 1, u b 2, u c 5"),
+		"one item":     ratingLines(t, "u a 1, v a 2, w a 5"),
+		"an outlier":   ratingLines(t, "u a 1, u b 1, v a 1, v b 600"),
+		"all zero":     ratingLines(t, "u a 0, u b 0, v a 0, v c 0"),
+		"all four":     ratingLines(t, "u a 4, u b 4, v a 4, v c 4"),
+		"disconnected": ratingLines(t, "u a 2, u b 1, v c 2, v d 1"),
+		"−10 to 10":    rescaled(5, -15),
+		"0 to 100":     rescaled(25, -25),
+		"billions":     rescaled(1e9, 0),
+		"billionths":   rescaled(1e-9, 0),
+	}
+	eachFitter(t, func(t *testing.T, f Fitter, follows int) {
+		for name, r := range inputs {
+			m, err := f.FitModel(t.Context(), r)
+			if follows == choices && refusedForCause(err) {
+				continue
+			}
+			if err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			full := m.(fullModel)
+			similar, why := full.Similar(3, r.items.Name(0)), full.Explain(r.users.Name(0), r.items.Name(0))
+			if err := errors.Join(full.Recommend(3).Err, similar.Err, why.Err, Save(filepath.Join(t.TempDir(), "m"), m)); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			if !finite(slices.Concat(allScores(m, r), similar.Col("similarity").Float(), why.Col("contribution").Float())) {
+				t.Errorf("%s: not finite", name)
+			}
+		}
+	})
+}
+
+func TestConformanceRefusals(t *testing.T) {
+	r := twoCamps(t, 20, 15, 0.6)
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		if m, err := f.FitModel(cancelled, r); m != nil || !errors.Is(err, context.Canceled) {
+			t.Errorf("cancelled, it gives %v, %v", m, err)
+		}
+		if m, err := f.FitModel(t.Context(), nil); m != nil || err == nil {
+			t.Errorf("with no ratings it gives %v, %v", m, err)
+		}
+		for field := range reflect.TypeOf(f).Fields() {
+			bad := reflect.New(reflect.TypeOf(f)).Elem()
+			if bad.Set(reflect.ValueOf(f)); field.Type == reflect.TypeFor[int]() {
+				bad.FieldByName(field.Name).SetInt(-1)
+				_, err := bad.Interface().(Fitter).FitModel(t.Context(), r)
+				wantErrorWith(t, err, field.Name)
+			}
+		}
+	})
+}
+
+func TestConformanceFoldIn(t *testing.T) {
+	eachFitter(t, func(t *testing.T, f Fitter, follows int) {
+		r := checkerboard(t, follows)
+		old := r.subset(func(u, _ int) bool { return u > 1 })
+		m := mustFit(t, f, old)
+		before := allScores(m, old)
+		folded, err := foldAny(t.Context(), m, r.subset(func(u, _ int) bool { return u <= 1 }))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if follows != nothing && (campGap(folded, "0") <= 0 || campGap(folded, "1") >= 0) {
+			t.Error("the new users are not in their camps")
+		}
+		if rated, _ := r.Of("0"); folded.(fullModel).Recommend(99, "0").Nrow() != 40-len(rated) {
+			t.Error("the new user's items are not left out")
+		}
+		if !slices.Equal(allScores(m, old), before) || m.Recommend(1, "0").Err == nil {
+			t.Error("the old model changed")
+		}
+		// One of these users has rated nothing that the model knows, and the other on another scale.
+		odd := ratingLines(t, "x novelty 3, y 1 1e9, y 2 -1e9")
+		if folded, err = foldAny(t.Context(), m, odd); !refusedForCause(err) && (err != nil || !finite(allScores(folded, odd))) {
+			t.Errorf("odd newcomers: %v", err)
+		}
+		_, err = foldAny(t.Context(), m, ratingLines(t, "x novelty 3"))
+		wantErrorWith(t, err, "novelty")
+	})
+}
+
+func TestConformanceExplanationsAddUp(t *testing.T) {
+	r := twoCamps(t, 50, 40, 0.5)
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		m := mustFit(t, f, r)
+		item := m.Recommend(1, "3").Col("item").Records()[0]
+		parts, score := m.Explain("3", item).Col("contribution").Float(), m.Score("3", []string{item})[0]
+		if math.Abs(floats.Sum(parts)-score) > 1e-4*(1+math.Abs(score)) {
+			t.Errorf("%v do not add up to %v", parts, score)
+		}
+		wantErrorWith(t, m.Explain("stranger", item).Err, "stranger")
+		wantErrorWith(t, m.Explain("3", "novelty").Err, "novelty")
+	})
+}
+
+func TestConformanceSimilarItemsShareACamp(t *testing.T) {
+	eachFitter(t, func(t *testing.T, f Fitter, follows int) {
+		m := mustFit(t, f, checkerboard(t, choices))
+		if _, own := builtin(m).engine.(itemComparer); own && follows == nothing {
+			return
+		} else if own && follows == values {
+			m = mustFit(t, f, checkerboard(t, values))
+		}
+		for _, item := range m.Similar(5, "4").Col("item").Records() {
+			if i, _ := strconv.Atoi(item); i%2 != 0 || i == 4 {
+				t.Errorf("item %s is said to be like item 4", item)
+			}
+		}
+		wantErrorWith(t, m.Similar(5, "novelty").Err, "novelty")
+	})
+}
+
+func TestConformanceSavedModelIsTheSame(t *testing.T) {
+	r, extra := twoCamps(t, 30, 20, 0.5), ratingLines(t, "new 1 5, new 2 1, new 3 4")
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		m, path := mustFit(t, f, r), filepath.Join(t.TempDir(), "model")
+		err := Save(path, m)
+		loaded, loadErr := Load(path)
+		if err = errors.Join(err, loadErr); err != nil {
+			t.Fatal(err)
+		}
+		if fmt.Sprint(loaded) != m.String() || m.HTML() == "" || !slices.Equal(allScores(loaded, r), allScores(m, r)) {
+			t.Fatalf("saved %v, and loaded %v", m, loaded)
+		}
+		want, err := foldAny(t.Context(), m, extra)
+		got, loadErr := foldAny(t.Context(), loaded, extra)
+		if err = errors.Join(err, loadErr); err != nil || !slices.Equal(got.Score("new", r.Items()), want.Score("new", r.Items())) {
+			t.Errorf("fold-in differs after loading (%v)", err)
+		}
+	})
+}
+
+func TestConformanceConcurrentUse(t *testing.T) {
+	r, extra := twoCamps(t, 30, 20, 0.5), ratingLines(t, "new 1 5, new 2 1")
+	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
+		m, want := mustFit(t, f, r), allScores(mustFit(t, f, r), r)
+		var group sync.WaitGroup
+		for range 8 {
+			group.Go(func() {
+				_, err := foldAny(t.Context(), m, extra)
+				err = errors.Join(err, m.Recommend(3).Err, m.Similar(3, "1").Err, m.Explain("1", "2").Err, Save(filepath.Join(t.TempDir(), "m"), m))
+				if err != nil || !slices.Equal(allScores(m, r), want) {
+					t.Errorf("the scores differ, or %v", err)
+				}
+			})
+		}
+		group.Wait()
+	})
+}

@@ -1,0 +1,207 @@
+package plpa
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/prefbook/prefbook/recsys/internal/factor"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
+)
+
+// randomRatings has the given number of levels. User 0 rates every item.
+func randomRatings(random *rand.Rand, users, items, levels int) sparse.Matrix[float64] {
+	r := sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: items, Start: []int{0}}}
+	for u := range users {
+		var (
+			rated  []int32
+			values []float64
+		)
+		for i := range int32(items) {
+			if u == 0 || i < 2 || random.IntN(items) < 12 {
+				rated, values = append(rated, i), append(values, float64(random.IntN(levels)))
+			}
+		}
+		values[0], values[1] = -1, 0 // everyone has a pair
+		r.Append(rated, values)
+	}
+	return r
+}
+
+// everyPair is the set Q of section 4.2.
+func everyPair(r sparse.Matrix[float64]) sparse.Pairs {
+	q := sparse.Pairs{Items: r.Cols, Start: []int{0}}
+	for u := range r.Rows() {
+		items, values := r.Row(u)
+		for a, i := range items {
+			for b, j := range items {
+				if values[a] > values[b] {
+					q.Winner, q.Loser, q.Count = append(q.Winner, i), append(q.Loser, j), append(q.Count, 1)
+				}
+			}
+		}
+		q.Start = append(q.Start, len(q.Winner))
+	}
+	return q
+}
+
+func widen(t factor.Table, columns int) (rows [][]float64) {
+	for r := range t.Rows() {
+		rows = append(rows, make([]float64, columns))
+		for c := range columns {
+			rows[r][c] = float64(t.Row(r)[c])
+		}
+	}
+	return rows
+}
+
+// naiveStep transcribes eqs. 17–24, with the whole table w of each class. It returns the log-likelihood.
+func naiveStep(q sparse.Pairs, gamma, mix [][]float64) (logLikelihood float64) {
+	classes := len(mix[0])
+	w := map[[3]int]float64{}
+	for u := range mix {
+		counts := make([]float64, classes)
+		for k := q.Start[u]; k < q.Start[u+1]; k++ {
+			i, j, posterior := int(q.Winner[k]), int(q.Loser[k]), make([]float64, classes)
+			for z := range classes {
+				posterior[z] = mix[u][z] * gamma[i][z] / (gamma[i][z] + gamma[j][z]) // eq. 18
+			}
+			logLikelihood += math.Log(floats.Sum(posterior)) // eq. 17
+			floats.Scale(1/floats.Sum(posterior), posterior) // eq. 19
+			floats.Add(counts, posterior)
+			for z := range classes {
+				w[[3]int{z, i, j}] += posterior[z]
+			}
+		}
+		floats.ScaleTo(mix[u], 1/floats.Sum(counts), counts) // eq. 21
+	}
+	next := make([][]float64, len(gamma))
+	for i := range gamma {
+		for z := range classes {
+			wins, sum := 0.0, 0.0
+			for j := range gamma {
+				wins += w[[3]int{z, i, j}]
+				sum += (w[[3]int{z, i, j}] + w[[3]int{z, j, i}]) / (gamma[i][z] + gamma[j][z])
+			}
+			next[i] = append(next[i], max(wins/sum, math.Exp(-prefs.LogLimit))) // eq. 24
+		}
+	}
+	copy(gamma, next)
+	return logLikelihood
+}
+
+func TestEMEqualsNaiveTranscription(t *testing.T) {
+	const steps = 3
+	// The second case spans two tiles, and has hardly any ties.
+	for _, c := range []struct{ items, levels, classes int }{{25, 5, 3}, {250, 1000, 2}, {20, 2, 17}} {
+		ratings := randomRatings(rand.New(rand.NewPCG(1, 2)), 12, c.items, c.levels)
+		ladders, _ := prefs.NewLadders(t.Context(), ratings)
+		q, start := everyPair(ratings), RandomStart(12, c.items, c.classes, 1)
+		gamma, mix := widen(start.Gamma, c.classes), widen(start.Mix, c.classes)
+		var want []float64
+		for range steps {
+			want = append(want, naiveStep(q, gamma, mix))
+		}
+		simd.EachPath(func(path string) {
+			for _, data := range []Evidence{AllPairs(ladders), ListedPairs(prefs.Listed{Pairs: q})} {
+				m := RandomStart(12, c.items, c.classes, 1)
+				history, err := EM(t.Context(), loop.Plan{Steps: steps}, m, data, false)
+				same := func(got, want [][]float64) bool {
+					return floats.EqualApprox(slices.Concat(got...), slices.Concat(want...), 1e-4)
+				}
+				if err != nil || !floats.EqualApprox(history.Objective, want, 1e-5) || !same(widen(m.Gamma, c.classes), gamma) || !same(widen(m.Mix, c.classes), mix) {
+					t.Errorf("%s, %+v: log-likelihoods %v, want %v; or the parameters differ (%v)", path, c, history.Objective, want, err)
+				}
+			}
+		})
+	}
+}
+
+func TestEMNeverLowersTheLikelihood(t *testing.T) {
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		ratings := randomRatings(random, 2+random.IntN(20), 3+random.IntN(30), 2+random.IntN(6))
+		ladders, _ := prefs.NewLadders(t.Context(), ratings)
+		history, err := EM(t.Context(), loop.Plan{Steps: 100}, RandomStart(ratings.Rows(), ratings.Cols, 1+random.IntN(6), seed), AllPairs(ladders), false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for step, after := range history.Objective[1:] {
+			if rounding := 1e-6 * -history.Objective[0]; after < history.Objective[step]-rounding {
+				t.Fatalf("seed %d: step %d goes from %v to %v", seed, step+1, history.Objective[step], after)
+			}
+		}
+	}
+}
+
+// The mean of many sampled gradients must be the finite difference of the weighted likelihood of all pairs.
+func TestSampledGradientIsUnbiased(t *testing.T) {
+	const items, classes, draws = 9, 3, 4000
+	ratings := randomRatings(rand.New(rand.NewPCG(4, 4)), 1, items, 3)
+	ladders, _ := prefs.NewLadders(t.Context(), ratings)
+	m, q := RandomStart(1, items, classes, 1), everyPair(ratings)
+	logs := slices.Concat(widen(m.Gamma, classes)...)
+	for k := range logs {
+		logs[k] = math.Log(logs[k])
+	}
+	want := fd.Gradient(nil, func(logs []float64) (sum float64) {
+		for k := range q.Winner {
+			p := 0.0
+			for z := range classes {
+				p += float64(m.Mix.Row(0)[z]) / (1 + math.Exp(logs[int(q.Loser[k])*classes+z]-logs[int(q.Winner[k])*classes+z]))
+			}
+			sum += prefs.Worth * math.Log(p) / (items - 1)
+		}
+		return sum
+	}, logs, nil)
+
+	var list simd.PairList
+	gradient, random := factor.NewTable(items, classes), rand.NewPCG(5, 5)
+	for range draws {
+		prefs.Sampled{Ladders: ladders, Rivals: 2}.Draw(0, random, &list)
+		list.Expect(m.Gamma.Data, m.Mix.Row(0), gradient.Data, simd.Make(simd.Line))
+	}
+	got := slices.Concat(widen(gradient, classes)...)
+	if floats.Scale(1.0/draws, got); floats.Distance(got, want, 2) > 0.02*floats.Norm(want, 2) {
+		t.Errorf("got %.3f, want %.3f", got, want)
+	}
+}
+
+func TestRankingsAgainstEveryPermutation(t *testing.T) {
+	const n = 6
+	m := RandomStart(1, n, 3, 7)
+	value := func(order []int) float64 { // e^V of eq. 27
+		product := 1.0
+		for a, i := range order {
+			for _, j := range order[a+1:] {
+				product *= Prefers(m.Mix.Row(0), m.Gamma.Row(i), m.Gamma.Row(j))
+			}
+		}
+		return product
+	}
+	chances := make(Chances, n)
+	for i := range n {
+		for j := range n {
+			chances[i] = append(chances[i], value([]int{i, j}))
+		}
+	}
+	var values []float64
+	orders := combin.Permutations(n, n)
+	for _, order := range orders {
+		values = append(values, value(order))
+	}
+	if got, want := chances.Probability(), value([]int{0, 1, 2, 3, 4, 5})/floats.Sum(values); math.Abs(got/want-1) > 1e-9 {
+		t.Errorf("eq. 25 gives %v, want %v", got, want)
+	}
+	if got, want := chances.Improve(orders[floats.MinIdx(values)]), orders[floats.MaxIdx(values)]; !slices.Equal(got, want) {
+		t.Errorf("from the worst order, the search finds %v, and the best is %v", got, want)
+	}
+}

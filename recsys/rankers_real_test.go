@@ -1,0 +1,120 @@
+package recsys
+
+import (
+	"flag"
+	"math"
+	"testing"
+
+	"github.com/prefbook/prefbook/recsys/internal/prefs"
+)
+
+var allFolds = flag.Bool("folds", false, "use all five folds in the real-data checks, and not only the first")
+
+func runComparison(t *testing.T, c Compare, folds ...Split) *Comparison {
+	t.Helper()
+	if !*allFolds {
+		folds = folds[:1]
+	}
+	result, err := c.Run(t.Context(), folds...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Log(result)
+	return result
+}
+
+func rankingFolds(t *testing.T, r *Ratings) Folds {
+	t.Helper()
+	e, err := RankingProtocol{}.Split(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e.Folds
+}
+
+func TestRankersOnRealRatings(t *testing.T) {
+	for _, set := range []struct {
+		path     string
+		pairs    int
+		plpa, mf float64 // the least that each gains on the item mean
+	}{{"eachmovie-subset/ratings.tsv", 88_756_974, .100, .120}, {"ml-1m/ratings.dat", 137_122_777, .050, .058}} {
+		r, pairs := dataRatings(t, set.path), 0
+		ladders, _ := prefs.NewLadders(t.Context(), r.byUser)
+		for u := range ladders.Rows() {
+			pairs += ladders.Pairs(u)
+		}
+		if pairs != set.pairs {
+			t.Errorf("%s has %d pairs, want %d", set.path, pairs, set.pairs)
+		}
+		c := runComparison(t, Compare{Models: []Fitter{ItemMean{}, PLPA{}, MF{}, Blend{}}}, rankingFolds(t, r)...)
+		for _, claim := range []struct {
+			model, against string
+			margin         float64
+		}{{"PLPA", "ItemMean", set.plpa}, {"MF", "ItemMean", set.mf}, {"Blend", "MF", .008}} {
+			test, err := c.Test(claim.model, claim.against, NDCG{})
+			if !*allFolds {
+				claim.margin -= .004 // one fold is that much noisier
+			}
+			if t.Logf("%s: %s − %s = %.4f, p = %.2g", set.path, claim.model, claim.against, test.Difference, test.P); err != nil || test.Difference < claim.margin || test.P >= .01 {
+				t.Errorf("want at least %v (%v)", claim.margin, err)
+			}
+		}
+	}
+}
+
+func TestMovieLensBenchmarks(t *testing.T) {
+	r := dataRatings(t, "ml-1m/ratings.dat")
+	c := runComparison(t, Compare{Models: []Fitter{MF{}, BayesMF{}}, Metrics: []Metric{RMSE{}}}, splitBy(t, RandomSplit{}, r))
+	if c.Mean("MF", RMSE{}) > .851 || c.Mean("BayesMF", RMSE{}) > .845 {
+		t.Error("want RMSE of at most .851 and .845")
+	}
+	c = runComparison(t, Compare{Models: []Fitter{ItemMean{}, Named("gains", BayesMF{Gains: true})}}, splitBy(t, GivenN{N: 200}, r))
+	if c.Mean("gains", NDCG{}) < .8 {
+		t.Error("want NDCG of at least .800")
+	}
+}
+
+func TestNoDefaultLosesToTheItemMean(t *testing.T) {
+	for _, path := range []string{"ml-100k/u.data", "ml-latest-small/ratings.csv"} {
+		folds, err := KFold{}.Split(dataRatings(t, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		models := []Fitter{ItemMean{}, PLPA{}, PLSA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{}}
+		if ranking := runComparison(t, Compare{Models: models, Baseline: "ItemMean"}, folds...).Ranking(NDCG{}); ranking[len(models)-1] != "ItemMean" {
+			t.Errorf("%s: best first, %v", path, ranking)
+		}
+	}
+}
+
+func TestFoldInIsAsGoodAsRefitting(t *testing.T) {
+	path, models := "ml-100k/u.data", []Fitter{PLPA{}, MF{}}
+	if *allFolds {
+		path, models = "ml-1m/ratings.dat", append(models, PLSA{}, LowRankBT{}, BayesMF{}, Blend{}, UserKNN{}, ItemKNN{})
+	}
+	split := splitBy(t, Holdout{}, dataRatings(t, path))
+	late := func(r *Ratings, want bool) *Ratings { // a tenth of the users
+		return r.subset(func(u, _ int) bool { return (split.Train.users.Find(r.users.Name(u))%10 == 0) == want })
+	}
+	test := Split{split.Train, late(split.Test, true)}
+	for _, f := range models {
+		folded, err := foldAny(t.Context(), mustFit(t, f, late(split.Train, false)), late(split.Train, true))
+		if err != nil {
+			t.Fatal(err)
+		}
+		gap := reportOn(t, folded, test).Mean(NDCG{}) - reportOn(t, mustFit(t, f, split.Train), test).Mean(NDCG{})
+		if t.Logf("%T: %+.4f", f, gap); math.IsNaN(gap) || gap < -.005 {
+			t.Error("fold-in loses too much")
+		}
+	}
+}
+
+func TestCountsRankTheCatalogue(t *testing.T) {
+	metric := CatalogueNDCG{}
+	plays := dataRatings(t, "lastfm-2k/user_artists.dat")
+	split := splitBy(t, Holdout{}, plays)
+	c := runComparison(t, Compare{Models: []Fitter{Popularity{}, Named("counts", PLPA{Counts: true})}, Metrics: []Metric{metric}}, split)
+	if c.Mean("counts", metric) < 1.3*c.Mean("Popularity", metric) {
+		t.Error("want pLPA well above popularity")
+	}
+}
