@@ -260,7 +260,7 @@ func TestInspection(t *testing.T) {
 		{"stat", "", "Package stat provides"},
 		{"half(", "", "func half(x float64) float64\n\nhalf halves."},
 		{"ratings", "", "var ratings *recsys.Ratings"},
-		{"ctx", "", "Interrupt cancels it"},
+		{"ctx", "", "progress bar"},
 		{"display.HTML", "", "func display.HTML(html string)"},
 	} {
 		reply := c.ask("inspect_request", object{"code": sample[0] + sample[1], "cursor_pos": len(sample[0])})

@@ -30,7 +30,10 @@ class PrefbookTests(jupyter_kernel_test.KernelTests):
             {"code": 'display.HTML("<b>x</b>")', "mime": "text/html", "result": "<b>x</b>"},
         ]
         self.code_display_data = [
-            {"code": 'import "gonum.org/v1/gonum/mat"\nDisplay(mat.NewDense(2, 2, nil))', "mime": "text/html"},
+            {
+                "code": 'import "gonum.org/v1/gonum/mat"\nDisplay(mat.NewDense(2, 2, nil))',
+                "mime": "text/html",
+            },
             {"code": 'import "gonum.org/v1/plot"\nDisplay(plot.New())', "mime": "image/svg+xml"},
         ]
 
