@@ -164,11 +164,7 @@ func (s Source) locateWide(t *table.Table, label string, skip []string) (labels 
 			t.SetHeader(0)
 		}
 	}
-	roles := []table.Role{{Setting: "the argument label", Given: label, Optional: true}}
-	for _, name := range skip {
-		roles = append(roles, table.Role{Setting: "a column to skip", Given: cmp.Or(name, table.Ignore), Optional: true, Value: true})
-	}
-	at, err := t.Locate(roles, true)
+	at, err := t.Locate(labelAndSkipped("the argument label", label, skip), true)
 	if err != nil {
 		return 0, nil, err
 	}
@@ -192,6 +188,15 @@ func (s Source) locateWide(t *table.Table, label string, skip []string) (labels 
 		}
 	}
 	return labels, columns, nil
+}
+
+// labelAndSkipped are the columns of a wide table that hold no cells.
+func labelAndSkipped(setting, label string, skip []string) []table.Role {
+	roles := []table.Role{{Setting: setting, Given: label, Optional: true}}
+	for _, name := range skip {
+		roles = append(roles, table.Role{Setting: "a column to skip", Given: cmp.Or(name, table.Ignore), Optional: true, Value: true})
+	}
+	return roles
 }
 
 var labelNames = append(slices.Clone(userNames), "id", "name", "row")

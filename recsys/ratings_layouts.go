@@ -14,15 +14,15 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/table"
 )
 
-// serialRatings gathers ratings with times, on one thread, for layouts that need more than a choice of columns.
+// serialRatings gathers ratings on one thread, for layouts that need more than a choice of columns.
 type serialRatings struct {
 	builder ratingsBuilder
 	part    *ratingsPart
 	batch   *ratingsBatch
 }
 
-func (s Source) newSerialRatings(name string) *serialRatings {
-	g := &serialRatings{builder: ratingsBuilder{name: name, unit: "line", duplicates: s.Duplicates, timed: true}, batch: new(ratingsBatch)}
+func (s Source) newSerialRatings(name, unit string, timed bool) *serialRatings {
+	g := &serialRatings{builder: ratingsBuilder{name: name, unit: unit, duplicates: s.Duplicates, timed: timed}, batch: new(ratingsBatch)}
 	g.part = g.builder.newPart()
 	return g
 }
@@ -35,7 +35,9 @@ func (g *serialRatings) add(user, item string, rating float64, time int64, line 
 	}
 	u, userErr := addID(&g.part.users, user)
 	i, itemErr := addID(&g.part.items, item)
-	g.batch.times = append(g.batch.times, time)
+	if g.builder.timed {
+		g.batch.times = append(g.batch.times, time)
+	}
 	g.batch.add(u, i, rating, line)
 	return cmp.Or(userErr, itemErr, checkRating(rating))
 }
@@ -52,7 +54,7 @@ func isNetflix(t *table.Table) bool {
 }
 
 func (s Source) netflix(t *table.Table) (*Ratings, error) {
-	g := s.newSerialRatings(t.Name)
+	g := s.newSerialRatings(t.Name, t.Unit(), true)
 	if err := g.addNetflix(t); err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func (s Source) netflixFolder() (*Ratings, error) {
 	if paths == nil {
 		return nil, fmt.Errorf("%s is a folder, and holds no Netflix Prize files: name a file in it", s.Path)
 	}
-	g := s.newSerialRatings(s.Path)
+	g := s.newSerialRatings(s.Path, "line", true)
 	for _, path := range paths {
 		t, err := table.Open(filepath.Join(s.Path, path), table.Options{Separator: ","})
 		if err != nil {
@@ -154,7 +156,7 @@ func (s Source) eachMovie(t *table.Table) (*Ratings, error) {
 		return nil, err
 	}
 	t.Use(4)
-	g := s.newSerialRatings(t.Name)
+	g := s.newSerialRatings(t.Name, t.Unit(), true)
 	err = t.Each(func(cells []string, line int) error {
 		score, scoreErr := table.Numbers{}.Parse(cells[2])
 		weight, weightErr := table.Numbers{}.Parse(cells[3])

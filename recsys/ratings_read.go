@@ -42,6 +42,11 @@ func (s Source) Ratings(c Columns) (*Ratings, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c == (Columns{}) {
+		if err := rows.refuseGrid(); err != nil {
+			return nil, err
+		}
+	}
 	return rows.read(s.Duplicates)
 }
 

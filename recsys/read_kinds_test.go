@@ -56,6 +56,7 @@ const (
 	cleanRankings = "voter,item,rank,count\nann,b,2,3\nann,é,1,3\nbob,b,10,1\nbob,c,9,1\n"
 	cleanEvents   = "user,item\nann,Amélie\n007,Up\nann,Amélie\nann,Up\n"
 	cleanWide     = "name,tea,café,milk\nann,1,0,1.0\nbob,n,?,Y\ncy,0,FALSE,0\n"
+	cleanGrid     = "Name,Up,Amélie,Heat\nann,1,NA,4.5\nbob,-,0,2\ncy,3,NA,NA\n"
 	cleanPrefLib  = "# DATA TYPE: soi\n# NUMBER VOTERS: 8\n# ALTERNATIVE NAME 1: Lée, Ann: Jr\n# ALTERNATIVE NAME 2: Bob\n# ALTERNATIVE NAME 3: Cy\n5: 2,1\n3: 1\n"
 )
 
@@ -67,6 +68,7 @@ func TestOtherTablesAreTheSameHoweverSaved(t *testing.T) {
 		{cleanPairs, "007 Heat Up 1|ann Amélie Up 1|ann Up Amélie 2", func(s Source) string { return dumpFrame(s.Pairs(PairColumns{})) }},
 		{cleanClicks, "ann b a 2|ann c a 1", func(s Source) string { return dumpFrame(s.Clicks(ClickColumns{})) }},
 		{cleanRankings, "ann 1 é 3|ann 2 b 3|bob 1 c 1|bob 2 b 1", func(s Source) string { return dumpFrame(s.Rankings(RankColumns{})) }},
+		{cleanGrid, "ann Heat 4.5|ann Up 1|bob Amélie 0|bob Heat 2|cy Up 3", func(s Source) string { return dumpRatings(s.Grid("")) }},
 		{cleanEvents, "[Amélie Up] 007:01 ann:11", func(s Source) string { return dumpBinary(s.Events(Columns{})) }},
 		{cleanWide, "[tea café milk] ann:101 bob:0?1 cy:000", func(s Source) string { return dumpBinary(s.Wide("")) }},
 	} {
@@ -229,6 +231,7 @@ func readEveryWay(t *testing.T, text string, settings uint8) {
 	show(source().PrefLib())
 	show(source().Events(Columns{}))
 	show(source().Wide(""))
+	show(source().Grid(""))
 	show(source().Titles("", ""))
 	show(Show(source().DataFrame()), nil)
 }

@@ -156,6 +156,7 @@ func TestRatingsInputs(t *testing.T) {
 		{name: "by name", text: "n,judge,wine,points\n1,a,x,90\n", columns: Columns{Item: "wine", Rating: "points"}, want: "a x 90"},
 		{name: "no forced choice", text: "user,item,taste,smell\na,x,1,2\n", want: "error: Columns.Rating…smell"},
 		{name: "a name twice", text: "user,item,rating,rating\na,x,1,2\n", want: "error: two columns"},
+		{name: "a column for each item", text: cleanGrid, want: "error: Source.Grid"},
 		{name: "times are not ratings", text: "user,item,timestamp\na,x,964982703\n", want: "error: Columns.Rating"},
 
 		{name: "open thousands", text: "user;item;plays\na;x;1.234\n", want: "error: line 2…1.234 or 1234…Source.Decimal"},
