@@ -45,7 +45,7 @@ func (m *fitted) fold(extra *Ratings) (folding, error) {
 	}
 	f.seen = all.Pattern
 	if m.train != nil {
-		f.train = &Ratings{users: f.users, items: m.items, byUser: all}
+		f.train = &Ratings{users: f.users, items: m.items, byUser: all, source: sourceNotes{label: m.train.source.label}}
 	}
 	return f, nil
 }

@@ -104,6 +104,9 @@ func (m *fitted) card() show.Card {
 	card := show.Card{Title: m.title, Facts: []show.Fact{
 		{Label: "data", Value: fmt.Sprintf("%s users × %s items", show.Count(m.users.Len()), show.Count(m.items.Len()))},
 	}}
+	if m.train != nil && m.train.source.label != "" {
+		card.Facts[0].Value += " (" + m.train.source.label + ")"
+	}
 	if settings := describeSettings(m.settings); settings != "" {
 		card.Facts = append(card.Facts, show.Fact{Label: "settings", Value: settings})
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/table"
@@ -24,7 +25,11 @@ func (s Source) Grid(user string, skip ...string) (*Ratings, error) {
 		t.SkipTitles()
 		t.SetHeader(0)
 	}
-	at, err := t.Locate(labelAndSkipped("the argument user", cmp.Or(user, "1"), skip), true)
+	first := 0
+	for first < t.Width()-1 && t.Header[first] == "" && len(t.Sample(first)) == 0 { // a margin
+		first++
+	}
+	at, err := t.Locate(labelAndSkipped("the argument user", cmp.Or(user, strconv.Itoa(first+1)), skip), true)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,12 @@ func callWithData(ctx context.Context, method reflect.Value, r *Ratings) (Model,
 	case reflect.TypeFor[*Rankings]():
 		data = &Rankings{voters: r.users, items: r.items, orders: r.byUser.Pattern, counts: slices.Repeat([]float64{1}, r.users.Len())}
 	}
-	results := method.Call([]reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(data)})
+	arguments := []reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(data)}
+	if method.Type().NumIn() == 3 { // a voter and their ranking
+		items, _ := r.Of("u8")
+		arguments = append(arguments[:1], reflect.ValueOf("u8"), reflect.ValueOf(items))
+	}
+	results := method.Call(arguments)
 	err, _ := results[1].Interface().(error)
 	return results[0].Interface().(Model), err
 }
@@ -130,6 +135,18 @@ func TestLoadedModelsScoreAndFoldInIdentically(t *testing.T) {
 			expectRead(t, "folded in", behaviour(folded[1]), behaviour(folded[0]))
 		})
 	}
+}
+
+func TestModelOfPairsIsSavedWithoutRatings(t *testing.T) {
+	pairs, err := typed(cleanPairs).Pairs(PairColumns{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m, err := PLPA{Classes: 2}.FitPairs(t.Context(), pairs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	throughAFile(t, m)
 }
 
 // Run this one with -race.
