@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-zeromq/zmq4"
 
-	"github.com/prefbook/prefbook/kernel/builder"
+	"github.com/prefbook/prefbook/kernel/install"
 )
 
 type object = map[string]any
@@ -27,7 +27,7 @@ type object = map[string]any
 const patience = 20 * time.Second
 
 var binary = sync.OnceValues(func() (string, error) {
-	return builder.Build(context.Background(), builder.Options{Source: ".."})
+	return install.KernelWith(context.Background(), nil, nil)
 })
 
 // client is a Jupyter front end, with a kernel of its own.

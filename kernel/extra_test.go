@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/prefbook/prefbook/kernel/builder"
+	"github.com/prefbook/prefbook/kernel/install"
 )
 
 const extraPackage = `package mine
@@ -36,7 +36,7 @@ func TestLinkingALocalModule(t *testing.T) {
 	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module mine\n\ngo 1.26\n"), 0o600))
 	must(t, os.WriteFile(filepath.Join(dir, "mine.go"), []byte(extraPackage), 0o600))
-	path, err := builder.Build(t.Context(), builder.Options{Source: "..", With: []string{dir}})
+	path, err := install.KernelWith(t.Context(), []string{dir}, nil)
 	must(t, err)
 	defer os.RemoveAll(filepath.Dir(path)) // no later build can use it
 	c := startBinary(t, path)

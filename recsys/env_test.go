@@ -1,0 +1,3 @@
+package recsys
+
+import _ "github.com/prefbook/prefbook/internal/testenv"
