@@ -86,9 +86,10 @@ func (a arrows) Plot(c draw.Canvas, p *plot.Plot) {
 	toX, toY := p.Transforms(&c)
 	origin, style, stroke := vg.Point{X: toX(0), Y: toY(0)}, textStyle(tickSize), draw.LineStyle{Color: ink, Width: 0.8}
 	var taken []vg.Rectangle
+	var labels []string
 	for k, tip := range a.tips {
 		end, name := vg.Point{X: toX(stretch * tip.x), Y: toY(stretch * tip.y)}, fit(a.names[k], style, c.Size().X/3)
-		box := labelBox(c, end, tip, vg.Point{X: style.Width(name), Y: 1.2 * tickSize})
+		box := labelBox(c, end, tip, vg.Point{X: style.Width(name) + 4, Y: 1.3 * tickSize})
 		covers := slices.ContainsFunc(taken, func(b vg.Rectangle) bool {
 			return box.Min.X < b.Max.X && b.Min.X < box.Max.X && box.Min.Y < b.Max.Y && b.Min.Y < box.Max.Y
 		})
@@ -101,7 +102,13 @@ func (a arrows) Plot(c draw.Canvas, p *plot.Plot) {
 			return end.Sub(vg.Point{X: vg.Length(math.Cos(heading + turn)), Y: vg.Length(math.Sin(heading + turn))}.Scale(5))
 		}
 		c.StrokeLines(stroke, []vg.Point{origin, end}, []vg.Point{barb(0.4), end, barb(-0.4)})
-		c.FillText(style, box.Min, name)
+		labels = append(labels, name)
+	}
+	style.Color, style.XAlign, style.YAlign = printInk, draw.XCenter, draw.YCenter
+	for k, box := range taken { // on cards, so that they read over the points on any page
+		c.SetColor(faded(sequential[0], 0.85))
+		c.Fill(box.Path())
+		c.FillText(style, box.Min.Add(box.Size().Scale(0.5)), labels[k])
 	}
 }
 
