@@ -51,6 +51,7 @@ var conformers = []struct {
 	{PublishedItemKNN(10), nothing}, // raw cosines find every pair of items alike
 	{EigenRank{}, values},
 	{EigenRank{Greedy: true}, values},
+	{PublishedEigenRank(10), values},
 	{LogisticPCA{Rank: 1}, choices},
 	{PCA{Rank: 1}, choices},
 	{GeneralizedPCA{Rank: 1}, choices},
