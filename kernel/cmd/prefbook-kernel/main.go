@@ -18,6 +18,8 @@ import (
 	"github.com/go-zeromq/zmq4"
 
 	"github.com/prefbook/prefbook/kernel/internal/catalog"
+	"github.com/prefbook/prefbook/kernel/internal/exam"
+	"github.com/prefbook/prefbook/kernel/internal/examinee"
 	"github.com/prefbook/prefbook/kernel/internal/link"
 	"github.com/prefbook/prefbook/kernel/internal/server"
 )
@@ -35,9 +37,33 @@ func main() {
 	if len(os.Args) != 2 {
 		console.Fatal("usage: prefbook-kernel CONNECTION_FILE")
 	}
-	if err := serve(os.Args[1]); err != nil {
+	run := serve
+	if os.Args[1] == exam.Flag {
+		run = serveGrader
+	}
+	if err := run(os.Args[1]); err != nil {
 		console.Fatal(err)
 	}
+}
+
+func openLibrary() (*link.Library, error) {
+	packages, err := catalog.Open(packageCatalog)
+	if err != nil {
+		return nil, err
+	}
+	return link.New(packages, append(linkedPackages, link.Bindings{link.DisplayPath: bindDisplay})...), nil
+}
+
+func magic(interp *fast.Interp, line string) {
+	evalSpecialCommand(interp, OutErr{os.Stdout, os.Stderr}, line)
+}
+
+func serveGrader(string) error {
+	library, err := openLibrary()
+	if err != nil {
+		return err
+	}
+	return examinee.Serve(library, magic)
 }
 
 func serve(connectionFile string) error {
@@ -47,14 +73,11 @@ func serve(connectionFile string) error {
 	if err != nil {
 		return err
 	}
-	packages, err := catalog.Open(packageCatalog)
+	library, err := openLibrary()
 	if err != nil {
 		return err
 	}
-	library := link.New(packages, append(linkedPackages, link.Bindings{link.DisplayPath: bindDisplay})...)
-	kernel, err := server.New(library, Version, func(interp *fast.Interp, line string) {
-		evalSpecialCommand(interp, OutErr{os.Stdout, os.Stderr}, line)
-	})
+	kernel, err := server.New(library, Version, magic)
 	if err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ func rootCommand() *cobra.Command {
 		labCommand(),
 		installCommand(),
 		runCommand(),
+		handoutCommand(),
+		gradeCommand(),
 		fetchCommand(),
 	)
 	return root

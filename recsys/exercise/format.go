@@ -1,0 +1,91 @@
+package exercise
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	lineWidth   = 80
+	longestList = 60 // longer than any right result
+)
+
+// literal spells an input as Go that a student can paste into a cell.
+func literal(value any) string {
+	switch v := value.(type) {
+	case interface{ literal() string }:
+		return v.literal()
+	case int:
+		return strconv.Itoa(v)
+	case string:
+		return strconv.Quote(v)
+	case float64:
+		text := strconv.FormatFloat(v, 'f', -1, 64)
+		if !strings.Contains(text, ".") {
+			text += ".0"
+		}
+		return text
+	}
+	return fmt.Sprintf("%T%s", value, spell(reflect.ValueOf(value)))
+}
+
+// show spells results without their types.
+func show(results []any) string {
+	lines := make([]string, len(results))
+	for k, result := range results {
+		lines[k] = spell(reflect.ValueOf(result))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func spell(v reflect.Value) string {
+	var parts []string
+	switch v.Kind() {
+	case reflect.Float64:
+		return strconv.FormatFloat(v.Float(), 'g', 7, 64)
+	case reflect.String:
+		return fmt.Sprintf("%.40q", v.String())
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			parts = append(parts, field.Name+": "+spell(value))
+		}
+	case reflect.Slice:
+		for k := range min(v.Len(), longestList+1) {
+			parts = append(parts, spell(v.Index(k)))
+		}
+	case reflect.Map:
+		for _, key := range sortedKeys(v) {
+			parts = append(parts, spell(key)+": "+spell(v.MapIndex(key)))
+		}
+	default:
+		return fmt.Sprint(v)
+	}
+	if len(parts) > longestList {
+		parts = append(parts[:longestList], "…")
+	}
+	text := "{" + strings.Join(parts, ", ") + "}"
+	if len(text) > lineWidth-20 && strings.HasSuffix(parts[0], "}") {
+		return "{\n    " + strings.Join(parts, ",\n    ") + ",\n}"
+	}
+	return text
+}
+
+func sortedKeys(m reflect.Value) []reflect.Value {
+	return slices.SortedFunc(m.Seq(), func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+}
+
+// wrap breaks a hint into lines, since a notebook would break it under the labels.
+func wrap(text string) string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < lineWidth {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
