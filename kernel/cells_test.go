@@ -59,6 +59,7 @@ func TestLastExpression(t *testing.T) {
 		{"func(n int) int { return n }(5)", "5"},
 		{"defer fmt.Println(2)\nfmt.Println(1)", "1\n2"},
 		{"fmt.Println(1)\nDisplay(2)\nfmt.Println(3)\n4", "1\n2\n3\n4"},
+		{"tick := plot.New().X.Tick\ntick.Width = 2\nfmt.Println(tick.Width, mat.CondNorm)", "2 73"},
 		{"stat.Mean([]float64{1, 3}, nil) + floats.Sum([]float64{1}) + distuv.UnitNormal.CDF(0)", "3.5"},
 	} {
 		c.expect(cell[0], cell[1])

@@ -67,6 +67,10 @@ func (g *generator) bindPackage(id string, pkg *types.Package) {
 		switch obj.(type) {
 		case *types.Func:
 			fmt.Fprintf(&calls, "\tvalue(p, %q, %s.%s)\n", name, g.qualify(pkg), name)
+		case *types.Const:
+			if t, ok := obj.Type().(*types.Named); ok && t.Obj().Pkg() != pkg { // it may be the only way to its type
+				fmt.Fprintf(&calls, "\tvalue(p, %q, %s.%s)\n", name, g.qualify(pkg), name)
+			}
 		case *types.Var:
 			fmt.Fprintf(&calls, "\tvalue(p, %q, &%s.%s)\n", name, g.qualify(pkg), name)
 		case *types.TypeName:

@@ -2,6 +2,7 @@ package link
 
 import (
 	"go/types"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -21,16 +22,30 @@ func (l *Library) Named(t *types.Named) reflect.Type {
 	return l.index.named[spelling.Replace(types.TypeString(t, nil))]
 }
 
-// Interface returns the unnamed interface of compiled code that has just these methods, or nil.
-func (l *Library) Interface(methods map[string]reflect.Type) reflect.Type {
+// Unnamed returns the unnamed interface or struct of compiled code that has just these methods or fields,
+// or nil. reflect can make neither an interface nor every struct.
+func (l *Library) Unnamed(kind reflect.Kind, members map[string]reflect.Type) reflect.Type {
 	l.indexLoaded()
-	for _, t := range l.index.interfaces {
-		differs := func(m reflect.Method) bool { return methods[m.Name] != m.Type }
-		if t.NumMethod() == len(methods) && !slices.ContainsFunc(slices.Collect(t.Methods()), differs) {
+	for _, t := range l.index.unnamed {
+		if t.Kind() == kind && maps.Equal(membersOf(t), members) {
 			return t
 		}
 	}
 	return nil
+}
+
+func membersOf(t reflect.Type) map[string]reflect.Type {
+	members := map[string]reflect.Type{}
+	if t.Kind() == reflect.Struct {
+		for field := range t.Fields() {
+			members[field.Name] = field.Type
+		}
+		return members
+	}
+	for method := range t.Methods() {
+		members[method.Name] = method.Type
+	}
+	return members
 }
 
 func (l *Library) indexLoaded() {
@@ -48,9 +63,9 @@ func (l *Library) indexLoaded() {
 var spelling = strings.NewReplacer(", ", ",", "]byte", "]uint8", "[byte", "[uint8", "[rune", "[int32", "[any", "[interface {}")
 
 type typeIndex struct {
-	seen       map[reflect.Type]bool
-	named      map[string]reflect.Type
-	interfaces []reflect.Type
+	seen    map[reflect.Type]bool
+	named   map[string]reflect.Type
+	unnamed []reflect.Type
 }
 
 func newTypeIndex() typeIndex {
@@ -66,8 +81,8 @@ func (x *typeIndex) add(t reflect.Type) {
 	if t.Name() != "" {
 		x.named[t.PkgPath()+"."+t.Name()] = t
 		x.add(reflect.PointerTo(t))
-	} else if t.Kind() == reflect.Interface {
-		x.interfaces = append(x.interfaces, t)
+	} else if t.Kind() == reflect.Interface || t.Kind() == reflect.Struct {
+		x.unnamed = append(x.unnamed, t)
 	}
 	for method := range t.Methods() {
 		x.add(method.Type)

@@ -120,7 +120,7 @@ func containsItself(named *types.Named, t types.Type, seen map[types.Type]bool) 
 // mirrorInterface finds an unnamed interface among those of compiled code, if that is where it was written.
 func (m *Machine) mirrorInterface(t *types.Interface) reflect.Type {
 	if t.NumMethods() > 0 && !check.InNotebook(t.Method(0)) {
-		if compiled := m.library.Interface(m.signatures(t)); compiled != nil {
+		if compiled := m.library.Unnamed(reflect.Interface, m.signatures(t)); compiled != nil {
 			return compiled
 		}
 	}
@@ -137,12 +137,8 @@ func (m *Machine) signatures(t *types.Interface) map[string]reflect.Type {
 
 func (m *Machine) mirrorStruct(t *types.Struct) reflect.Type {
 	if t.NumFields() > 0 && !check.InNotebook(t.Field(0)) {
-		// After "type T pkg.S", a T is laid out as a pkg.S.
-		scope := t.Field(0).Pkg().Scope()
-		for _, name := range scope.Names() {
-			if named, ok := scope.Lookup(name).Type().(*types.Named); ok && named.Underlying() == t {
-				return m.mirror(named)
-			}
+		if compiled := m.compiledStruct(t); compiled != nil {
+			return compiled
 		}
 	}
 	fields := make([]reflect.StructField, t.NumFields())
@@ -161,6 +157,21 @@ func (m *Machine) mirrorStruct(t *types.Struct) reflect.Type {
 		}
 	}
 	return reflect.StructOf(fields)
+}
+
+// compiledStruct finds a struct that compiled code declared. After "type T pkg.S", a T is laid out as a pkg.S.
+func (m *Machine) compiledStruct(t *types.Struct) reflect.Type {
+	scope := t.Field(0).Pkg().Scope()
+	for _, name := range scope.Names() {
+		if named, ok := scope.Lookup(name).Type().(*types.Named); ok && named.Underlying() == t {
+			return m.mirror(named)
+		}
+	}
+	fields := map[string]reflect.Type{}
+	for field := range t.Fields() {
+		fields[field.Name()] = m.mirror(field.Type())
+	}
+	return m.library.Unnamed(reflect.Struct, fields)
 }
 
 // fieldName returns a field's name at run time, where it has to be exported.
