@@ -105,12 +105,15 @@ func (m *mixture) TopItems(n int) dataframe.DataFrame {
 }
 
 // SignatureItems lists, as TopItems does, the n items that each class likes most above what the
-// whole population does. Classics top many classes' lists; these tell the classes apart.
+// whole population does. Classics top many classes' lists; these tell the classes apart. An item with
+// few ratings is discounted, since its lead may be luck.
 func (m *mixture) SignatureItems(n int) dataframe.DataFrame {
+	audience, usual := m.seen.ColumnCounts(), float64(m.seen.Len())/float64(m.items.Len())
 	return m.bestByClass("SignatureItems", n, func(z int) []float64 {
 		lifts := classColumn(m.profiles, z)
 		for i := range lifts {
 			lifts[i] -= float64(simd.Dot(m.crowd, m.profiles.Row(i)))
+			lifts[i] *= float64(audience[i]) / (float64(audience[i]) + usual)
 		}
 		return lifts
 	})
