@@ -165,10 +165,6 @@ type eventBuilder struct {
 	ones          cellList
 }
 
-func (b *eventBuilder) add(row, column string) {
-	b.ones.add(int(b.rows.Add(row)), int(b.columns.Add(column)))
-}
-
 func (b *eventBuilder) build() (*Binary, error) {
 	rows, columns := b.rows.Sorted(b.ones.rows), b.columns.Sorted(b.ones.columns)
 	return (&binaryBuilder{rows: rows.Names(), columns: columns.Names(), ones: b.ones}).build()

@@ -47,6 +47,7 @@ func (f Family) bias(m cells.Moments) float64 {
 
 // A link returns the weighted loss of a run of cells: half their deviance. Unless curvature is nil,
 // it also writes the log-likelihood's slope over theta, and the curvature of a quadratic model of it.
+// Either way, theta is spoilt.
 type link func(theta, curvature, x, w []float32) float64
 
 // newton is the link with the likelihood's own curvature.
@@ -54,14 +55,9 @@ func (f Family) newton() link {
 	return [...]link{Gaussian: gaussian, Bernoulli: bernoulli, Poisson: poisson}[f]
 }
 
-func gaussian(theta, curvature, x, w []float32) (loss float64) {
-	for i, t := range theta {
-		miss := x[i] - t
-		loss += float64(w[i]) * float64(miss) * float64(miss) / 2
-		theta[i] = w[i] * miss
-	}
+func gaussian(theta, curvature, x, w []float32) float64 {
 	copy(curvature, w)
-	return loss
+	return float64(simd.GaussianSweep(theta, x, w))
 }
 
 func bernoulli(theta, curvature, x, w []float32) float64 {
@@ -80,17 +76,15 @@ func bound(theta, curvature, x, w []float32) float64 {
 }
 
 func poisson(theta, curvature, x, w []float32) (loss float64) {
-	var mean [span]float32
-	simd.Exp(mean[:], theta)
-	for i, t := range theta {
-		cell := float64(mean[i])
-		if count := float64(x[i]); count > 0 { // in float64, as these terms are large and nearly cancel
-			cell = count*(math.Log(count)-float64(t)-1) + math.Exp(min(float64(t), 600))
-		}
-		loss += float64(w[i]) * cell
-		if curvature != nil {
-			theta[i], curvature[i] = w[i]*(x[i]-mean[i]), w[i]*mean[i]
-		}
+	// The terms of a positive count are large and nearly cancel, so they are taken in float64.
+	x = x[:len(theta)]
+	for i := simd.FirstAtLeast(x, simd.LeastCount); i < len(x); i += 1 + simd.FirstAtLeast(x[i+1:], simd.LeastCount) {
+		count, t := float64(x[i]), float64(theta[i])
+		loss += float64(w[i]) * (count*(math.Log(count)-t-1) + math.Exp(min(t, 600)))
 	}
-	return loss
+	if curvature == nil {
+		var unused [span]float32
+		return loss + float64(simd.PoissonSweep(theta, unused[:], x, w))
+	}
+	return loss + float64(simd.PoissonSweep(theta, curvature, x, w))
 }

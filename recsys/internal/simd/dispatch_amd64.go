@@ -201,3 +201,25 @@ func boundCurvature(curvature, theta, w []float32) {
 		boundCurvatureGo(curvature, theta, w)
 	}
 }
+
+func gaussianSweep(theta, x, w []float32) float32 {
+	switch active {
+	case avx2:
+		return gaussianSweepAVX2(theta, x, w)
+	case avx512:
+		return gaussianSweepAVX512(theta, x, w)
+	default:
+		return gaussianSweepGo(theta, x, w)
+	}
+}
+
+func poissonSweep(theta, curvature, x, w []float32) float32 {
+	switch active {
+	case avx2:
+		return poissonSweepAVX2(theta, curvature, x, w)
+	case avx512:
+		return poissonSweepAVX512(theta, curvature, x, w)
+	default:
+		return poissonSweepGo(theta, curvature, x, w)
+	}
+}

@@ -75,3 +75,11 @@ func logisticSweep(theta, curvature, x, w []float32) float32 {
 func boundCurvature(curvature, theta, w []float32) {
 	boundCurvatureGo(curvature, theta, w)
 }
+
+func gaussianSweep(theta, x, w []float32) float32 {
+	return gaussianSweepGo(theta, x, w)
+}
+
+func poissonSweep(theta, curvature, x, w []float32) float32 {
+	return poissonSweepGo(theta, curvature, x, w)
+}

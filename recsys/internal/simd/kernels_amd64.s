@@ -2624,3 +2624,201 @@ l146:
 l147:
 	VZEROUPPER
 	RET
+
+// func gaussianSweepAVX2(theta []float32, x []float32, w []float32) float32
+// Requires: AVX, FMA3
+TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   w_base+48(FP), DX
+	VXORPS Y0, Y0, Y0
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	XORQ   SI, SI
+	CMPQ   SI, BX
+	JGE    l149
+
+l148:
+	VMOVUPS     (CX)(SI*1), Y1
+	VSUBPS      (AX)(SI*1), Y1, Y1
+	VMULPS      (DX)(SI*1), Y1, Y2
+	VMOVUPS     Y2, (AX)(SI*1)
+	VFMADD231PS Y2, Y1, Y0
+	ADDQ        $+32, SI
+	CMPQ        SI, BX
+	JL          l148
+
+l149:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func gaussianSweepAVX512(theta []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   x_base+24(FP), CX
+	MOVQ   w_base+48(FP), DX
+	VXORPS Z0, Z0, Z0
+	MOVQ   theta_len+8(FP), BX
+	SHLQ   $0x02, BX
+	XORQ   SI, SI
+	CMPQ   SI, BX
+	JGE    l151
+
+l150:
+	VMOVUPS     (CX)(SI*1), Z1
+	VSUBPS      (AX)(SI*1), Z1, Z1
+	VMULPS      (DX)(SI*1), Z1, Z2
+	VMOVUPS     Z2, (AX)(SI*1)
+	VFMADD231PS Z2, Z1, Z0
+	ADDQ        $+64, SI
+	CMPQ        SI, BX
+	JL          l150
+
+l151:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x0e, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDSS        X1, X0, X0
+	VMOVSS        X0, ret+72(FP)
+	VZEROUPPER
+	RET
+
+// func poissonSweepAVX2(theta []float32, curvature []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX2, FMA3
+TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   curvature_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   w_base+72(FP), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   theta_len+8(FP), SI
+	SHLQ   $0x02, SI
+	XORQ   DI, DI
+	CMPQ   DI, SI
+	JGE    l153
+
+l152:
+	VMOVUPS      (AX)(DI*1), Y1
+	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
+	VMINPS       c42a00000<>+0(SB), Y1, Y1
+	VMULPS       c3fb8aa3b<>+0(SB), Y1, Y2
+	VCVTPS2DQ    Y2, Y2
+	VCVTDQ2PS    Y2, Y3
+	VFNMADD231PS c3f318000<>+0(SB), Y3, Y1
+	VFNMADD231PS cb95e8083<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3ab60b61<>+0(SB), Y3
+	VFMADD213PS  c3c088889<>+0(SB), Y1, Y3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f000000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      (DX)(DI*1), Y2
+	VSUBPS       Y1, Y2, Y3
+	VMULPS       (BX)(DI*1), Y3, Y3
+	VMOVUPS      Y3, (AX)(DI*1)
+	VMULPS       (BX)(DI*1), Y1, Y1
+	VMOVUPS      Y1, (CX)(DI*1)
+	VMULPS       c71800000<>+0(SB), Y2, Y2
+	VMINPS       c3f800000<>+0(SB), Y2, Y2
+	VMOVUPS      c3f800000<>+0(SB), Y3
+	VSUBPS       Y2, Y3, Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $+32, DI
+	CMPQ         DI, SI
+	JL           l152
+
+l153:
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPERMILPS    $0x0e, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSHDUP    X0, X1
+	VADDSS       X1, X0, X0
+	VMOVSS       X0, ret+96(FP)
+	VZEROUPPER
+	RET
+
+DATA c71800000<>+0(SB)/8, $0x7180000071800000
+DATA c71800000<>+8(SB)/8, $0x7180000071800000
+DATA c71800000<>+16(SB)/8, $0x7180000071800000
+DATA c71800000<>+24(SB)/8, $0x7180000071800000
+DATA c71800000<>+32(SB)/8, $0x7180000071800000
+DATA c71800000<>+40(SB)/8, $0x7180000071800000
+DATA c71800000<>+48(SB)/8, $0x7180000071800000
+DATA c71800000<>+56(SB)/8, $0x7180000071800000
+GLOBL c71800000<>(SB), RODATA|NOPTR, $64
+
+// func poissonSweepAVX512(theta []float32, curvature []float32, x []float32, w []float32) float32
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VL
+TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
+	MOVQ   theta_base+0(FP), AX
+	MOVQ   curvature_base+24(FP), CX
+	MOVQ   x_base+48(FP), DX
+	MOVQ   w_base+72(FP), BX
+	VXORPS Z0, Z0, Z0
+	MOVQ   theta_len+8(FP), SI
+	SHLQ   $0x02, SI
+	XORQ   DI, DI
+	CMPQ   DI, SI
+	JGE    l155
+
+l154:
+	VMOVUPS      (AX)(DI*1), Z1
+	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
+	VMINPS       c42a00000<>+0(SB), Z1, Z1
+	VMULPS       c3fb8aa3b<>+0(SB), Z1, Z2
+	VCVTPS2DQ    Z2, Z2
+	VCVTDQ2PS    Z2, Z3
+	VFNMADD231PS c3f318000<>+0(SB), Z3, Z1
+	VFNMADD231PS cb95e8083<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3ab60b61<>+0(SB), Z3
+	VFMADD213PS  c3c088889<>+0(SB), Z1, Z3
+	VFMADD213PS  c3d2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3e2aaaab<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f000000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      (DX)(DI*1), Z2
+	VSUBPS       Z1, Z2, Z3
+	VMULPS       (BX)(DI*1), Z3, Z3
+	VMOVUPS      Z3, (AX)(DI*1)
+	VMULPS       (BX)(DI*1), Z1, Z1
+	VMOVUPS      Z1, (CX)(DI*1)
+	VMULPS       c71800000<>+0(SB), Z2, Z2
+	VMINPS       c3f800000<>+0(SB), Z2, Z2
+	VMOVUPS      c3f800000<>+0(SB), Z3
+	VSUBPS       Z2, Z3, Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $+64, DI
+	CMPQ         DI, SI
+	JL           l154
+
+l155:
+	VEXTRACTF32X8 $0x01, Z0, Y1
+	VADDPS        Y1, Y0, Y0
+	VEXTRACTF32X4 $0x01, Y0, X1
+	VADDPS        X1, X0, X0
+	VPERMILPS     $0x0e, X0, X1
+	VADDPS        X1, X0, X0
+	VMOVSHDUP     X0, X1
+	VADDSS        X1, X0, X0
+	VMOVSS        X0, ret+96(FP)
+	VZEROUPPER
+	RET

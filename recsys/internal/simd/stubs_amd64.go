@@ -111,3 +111,15 @@ func boundCurvatureAVX2(curvature []float32, theta []float32, w []float32)
 
 //go:noescape
 func boundCurvatureAVX512(curvature []float32, theta []float32, w []float32)
+
+//go:noescape
+func gaussianSweepAVX2(theta []float32, x []float32, w []float32) float32
+
+//go:noescape
+func gaussianSweepAVX512(theta []float32, x []float32, w []float32) float32
+
+//go:noescape
+func poissonSweepAVX2(theta []float32, curvature []float32, x []float32, w []float32) float32
+
+//go:noescape
+func poissonSweepAVX512(theta []float32, curvature []float32, x []float32, w []float32) float32

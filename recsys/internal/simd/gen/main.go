@@ -19,7 +19,7 @@ type kernel struct {
 }
 
 func main() {
-	kernels := slices.Concat(vectorKernels, matrixKernels, pairKernels, gaussianKernels, logisticKernels)
+	kernels := slices.Concat(vectorKernels, matrixKernels, pairKernels, gaussianKernels, logisticKernels, familyKernels)
 	for _, k := range kernels {
 		for _, u := range units {
 			TEXT(k.name+u.name, NOSPLIT, fmt.Sprintf("func(%s) %s", k.params, k.result))
