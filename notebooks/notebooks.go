@@ -15,7 +15,7 @@ const Tour = "01-tour.ipynb"
 
 const exercisesDir = "exercises"
 
-//go:embed *
+//go:embed *.ipynb exercises/*.ipynb
 var files embed.FS
 
 // Handouts returns the notebooks that users get, by slash-separated path. Exercises are in the students' version.
