@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
+
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 )
 
 // Columns are built with their type stated: gota's detection would merge ids such as 007 and 7.
@@ -23,6 +25,11 @@ func floatColumn(name string, values []float64) series.Series {
 
 func failedFrame(format string, args ...any) dataframe.DataFrame {
 	return dataframe.DataFrame{Err: fmt.Errorf(format, args...)}
+}
+
+// checkFrame refuses a frame that cannot fit. A cell is held as a list, as a series, and in gota's copy of that.
+func checkFrame(job string, rows float64, columns int) error {
+	return memory.Check(fmt.Sprintf("%s, of %.0f rows", job, rows), 64*rows*float64(columns))
 }
 
 // countFrom lists the n whole numbers from first.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -76,6 +77,19 @@ func TestInputPastEachLimitIsRefusedUnderAGigabyte(t *testing.T) {
 	expectRead(t, "events", dumpBinary(longIDs().Events(Columns{})), "error: not enough memory")
 	expectRead(t, "wide", dumpBinary(forever("", strings.Repeat("1,", 1<<12)+"1\n").Wide("")), "error: not enough memory")
 	expectRead(t, "a frame", dumpRows(forever(head, strings.Repeat("1,2,3\n", 1<<14)).DataFrame()), "error: not enough memory")
+	crowd, err := RatingsByUser(labelsOrNumbers(nil, 2e5), labelsOrNumbers(nil, 2e5), slices.Repeat([]int{2}, 2e5), func(u int, items []int32, ratings []float64) {
+		copy(items, []int32{int32(u), int32(u+1) % 2e5})
+		copy(ratings, []float64{1, 2})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, fitter := range []Fitter{PLPA{Classes: 1024}, MF{Rank: 1000}, ItemKNN{Neighbours: 10_000}} {
+		_, err := fitter.FitModel(t.Context(), crowd)
+		expectRead(t, fmt.Sprintf("%T", fitter), fmt.Sprint("error: ", err), "error: not enough memory…needs about")
+	}
+	popular, _ := Popularity{}.Fit(t.Context(), crowd)
+	expectRead(t, "Recommend", dumpRows(popular.Recommend(1e5)), "error: not enough memory")
 	clicks := "user,item,clicked\n" + strings.Repeat("u,a,0\n", 1e5) + strings.Repeat("u,b,1\n", 1e5)
 	expectRead(t, "clicks", dumpFrame(typed(clicks).Clicks(ClickColumns{})), "error: 10000000000 comparisons…not enough memory")
 }

@@ -72,6 +72,9 @@ func (r *Ratings) Scale() (low, high float64) {
 
 // DataFrame lists the ratings by user and item, in the columns "user", "item" and "rating".
 func (r *Ratings) DataFrame() dataframe.DataFrame {
+	if err := checkFrame("DataFrame", float64(r.Len()), 3); err != nil {
+		return dataframe.DataFrame{Err: err}
+	}
 	users := make([]string, 0, r.Len())
 	for u, name := range r.users.Names() {
 		for range r.byUser.Count(u) {

@@ -29,7 +29,7 @@ func (s Source) newSerialRatings(name, unit string, timed bool) *serialRatings {
 
 func (g *serialRatings) add(user, item string, rating float64, time int64, line int) (err error) {
 	if len(g.batch.users) == cap(g.batch.users) {
-		if g.batch, err = g.part.newBatch(0, 1<<14); err != nil {
+		if g.batch, err = g.part.newBatch(0, min(2*len(g.batch.users)+64, 1<<14)); err != nil {
 			return err
 		}
 	}

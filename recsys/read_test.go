@@ -199,6 +199,14 @@ func TestRatingsInputs(t *testing.T) {
 	}
 }
 
+func TestAStreamThatFailsIsNotTakenForAShortOne(t *testing.T) {
+	for _, text := range []string{cleanRatings, string(ratingsFile(50_000))} {
+		stream := io.MultiReader(strings.NewReader(text), iotest.ErrReader(io.ErrUnexpectedEOF))
+		expectRead(t, "cut", dumpRatings(Source{Reader: stream}.Ratings(Columns{})), "error: cut short")
+		expectRead(t, "failing once", dumpRatings(Source{Reader: iotest.TimeoutReader(strings.NewReader(text))}.Ratings(Columns{})), "error: timeout")
+	}
+}
+
 func TestSpellingsOfTimes(t *testing.T) {
 	for want, cells := range map[string][]string{
 		"2024-01-31": {"2024-01-31", "2024/1/31", "20240131", "31.01.2024", "1/31/24", "31 Jan 2024", "31-Jan-24", "January 31, 2024", "45322"},
@@ -223,6 +231,23 @@ func TestParquetAndExcelFromOtherPrograms(t *testing.T) {
 		expectRead(t, name, dumpRatings(ReadRatings(path, Columns{})), want)
 		expectRead(t, name+" as a stream", dumpRatings(Source{Reader: iotest.HalfReader(bytes.NewReader(data))}.Ratings(Columns{})), want)
 		expectRead(t, name+" cut", dumpRatings(typed(string(data[:len(data)-30])).Ratings(Columns{})), "error: cut short")
+	}
+}
+
+func TestDamagedParquetPagesCauseNoHugeAllocation(t *testing.T) {
+	good, err := os.ReadFile(filepath.Join("testdata", "tables", "snappy.parquet"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	for at := 4; at < 200; at++ {
+		damaged := slices.Clone(good)
+		copy(damaged[at:], "\xfe\xff\xff\xff\x07") // about 2³¹, as a varint
+		runtime.ReadMemStats(&before)
+		_, _ = Source{Reader: bytes.NewReader(damaged)}.Ratings(Columns{}) // damage to a value cannot be seen
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100e6 {
+			t.Fatalf("damage at byte %d cost %d bytes", at, after.TotalAlloc-before.TotalAlloc)
+		}
 	}
 }
 

@@ -32,6 +32,9 @@ func (m *fitted) Recommend(n int, users ...string) dataframe.DataFrame {
 			return failedFrame("Recommend: the model does not know user %q; add a new user with FoldIn", users[k])
 		}
 	}
+	if err := checkFrame("Recommend", float64(len(users))*float64(min(n, m.items.Len())), 4); err != nil {
+		return dataframe.DataFrame{Err: err}
+	}
 	lists, err := m.top(context.Background(), n, found)
 	if err != nil {
 		return failedFrame("Recommend: %w", err)

@@ -61,8 +61,11 @@ func Read(name string, r io.Reader, o Options) (*Table, error) {
 }
 
 func (t *Table) open(r io.Reader, o Options, depth int) error {
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	magic, _ := buffered.Peek(8) // the next read meets the same error
+	buffered := bufio.NewReaderSize(r, 16<<10)
+	magic, err := buffered.Peek(buffered.Size())
+	if err != nil && !errors.Is(err, io.EOF) {
+		return damaged(t.Name, err)
+	}
 	is := func(prefix string) bool { return bytes.HasPrefix(magic, []byte(prefix)) }
 	switch parquet := is("PAR1"); {
 	case depth > 1:
@@ -80,7 +83,7 @@ func (t *Table) open(r io.Reader, o Options, depth int) error {
 			return err
 		}
 		if parquet {
-			return t.openParquet(whole, whole.Size())
+			return t.openParquet(whole)
 		}
 		return t.openZip(whole, o, depth)
 	case is("\xd0\xcf\x11\xe0"):

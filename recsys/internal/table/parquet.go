@@ -31,9 +31,9 @@ type parquetSource struct {
 // valueText appends a value that is not null.
 type valueText func(to []byte, v parquet.Value) []byte
 
-func (t *Table) openParquet(r io.ReaderAt, size int64) (err error) {
+func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	defer t.survive(&err)
-	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	file, err := parquet.OpenFile(r, r.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return fmt.Errorf("%s is a Parquet file that is damaged or cut short: %w", t.Name, err)
 	}
@@ -42,9 +42,9 @@ func (t *Table) openParquet(r io.ReaderAt, size int64) (err error) {
 	}
 	total, largest := 0.0, 0.0
 	for _, group := range file.Metadata().RowGroups {
-		total, largest = total+float64(group.TotalByteSize), max(largest, float64(group.TotalByteSize))
+		total, largest = total+float64(unpackedBytes(&group)), max(largest, float64(unpackedBytes(&group)))
 	}
-	if err := cmp.Or(t.checkUnpacked(total, size), memory.Check("reading "+t.Name, largest)); err != nil {
+	if err := cmp.Or(t.checkUnpacked(total, r.Size()), memory.Check("reading "+t.Name, largest)); err != nil {
 		return err
 	}
 	s := &parquetSource{table: t, groups: file.RowGroups()}
@@ -57,8 +57,23 @@ func (t *Table) openParquet(r io.ReaderAt, size int64) (err error) {
 	if t.Header == nil {
 		return fmt.Errorf("%s has only lists and nested columns", t.Name)
 	}
+	for _, group := range file.Metadata().RowGroups {
+		for c, leaf := range s.leaves {
+			if err := checkPages(r, &group.Columns[leaf].MetaData, unpackedBytes(&group)); err != nil {
+				return fmt.Errorf("%s is damaged in %s: %w", t.Name, t.ColumnName(c), err)
+			}
+		}
+	}
 	t.unit, t.typed, t.next, t.closers = "row", true, s.next, append(t.closers, s)
 	return nil
+}
+
+// unpackedBytes adds up the columns' own sizes, as some writers put the packed size in TotalByteSize.
+func unpackedBytes(group *format.RowGroup) (bytes int64) {
+	for _, column := range group.Columns {
+		bytes += min(max(column.MetaData.TotalUncompressedSize, 0), 1<<40)
+	}
+	return bytes
 }
 
 // survive turns a library's panic on a damaged file into an error.

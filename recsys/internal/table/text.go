@@ -26,6 +26,7 @@ type textSource struct {
 	dialect *dialect
 	text    string // read, and not yet in a block
 	line    int    // of the start of text
+	size    int    // to read at a time
 	ended   bool
 }
 
@@ -46,8 +47,12 @@ func (t *Table) openText(r *bufio.Reader, o Options) error {
 			decoder = encoding.NewDecoder()
 		}
 	}
-	s := &textSource{table: t, from: r, line: 1}
-	if first, _ := r.Peek(1); o.Encoding != "" || !isASCII(string(first)) { // otherwise decoding would only copy
+	s := &textSource{table: t, from: r, line: 1, size: blockBytes}
+	first, _ := r.Peek(r.Buffered()) // open has filled the buffer
+	if len(first) < r.Size() {
+		s.size = 4*len(first) + 1 // a small file, even once decoded
+	}
+	if o.Encoding != "" || len(first) > 0 && first[0] >= utf8.RuneSelf { // otherwise decoding would only copy
 		s.from = transform.NewReader(r, unicode.BOMOverride(decoder))
 	}
 	for !s.ended && len(s.text) <= MaxLine && strings.Count(s.text, "\n")+strings.Count(s.text, "\r") < 4 {
@@ -78,7 +83,7 @@ func (t *Table) openText(r *bufio.Reader, o Options) error {
 
 // fill reads on. It doubles what it holds, so that a long line costs linear time.
 func (s *textSource) fill() error {
-	buffer := make([]byte, len(s.text)+max(blockBytes, len(s.text)))
+	buffer := make([]byte, len(s.text)+max(s.size, len(s.text)))
 	n := copy(buffer, s.text)
 	for n < len(buffer) && !s.ended { // not io.ReadFull, which would take a cut gzip stream for the end
 		more, err := s.from.Read(buffer[n:])
