@@ -73,6 +73,22 @@ func TestDefaultNeighbourhoodsBeatTheItemMean(t *testing.T) {
 	check(dataRatings(t, "ml-latest-small/ratings.csv"))
 }
 
+// This makes the table in docs/evaluation.md.
+func TestModelsSuitDifferentTasks(t *testing.T) {
+	if !*allFolds {
+		t.Skip("needs -folds")
+	}
+	models := []Fitter{
+		Popularity{}, ItemMean{}, UserKNN{}, ItemKNN{}, EigenRank{}, PLSA{}, PLPA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{},
+		PLPA{Counts: true}, PCA{Rank: 16}, LogisticPCA{Rank: 16},
+	}
+	split := splitBy(t, Holdout{}, dataRatings(t, "ml-100k/u.data"))
+	c := runComparison(t, Compare{Models: models, Metrics: []Metric{NDCG{}, RMSE{}, CatalogueNDCG{}, Recall{}, Coverage{}}}, split)
+	if c.Mean("Blend", NDCG{}) <= c.Mean("LogisticPCA{Rank: 16}", NDCG{}) || c.Mean("Blend", CatalogueNDCG{}) >= c.Mean("LogisticPCA{Rank: 16}", CatalogueNDCG{}) {
+		t.Error("want Blend ahead on held-out items, and LogisticPCA on the catalogue")
+	}
+}
+
 func benchmarkFitAndPredict(b *testing.B, split Split, metric Metric, fitters ...Fitter) {
 	for k, name := range fitterNames(fitters) {
 		b.Run(name, func(b *testing.B) {
