@@ -20,8 +20,8 @@ import (
 // The default has priors, weighs users by their ratings rather than their pairs, takes time linear
 // in the ratings, and scores by the mix of log γ. [PublishedPLPA] is the paper's method exactly.
 type PLPA struct {
-	Classes   int     `max:"1024"` // default 16
-	Steps     int     // default 150; published, 50
+	Classes   int     `max:"1024"` // default 32
+	Steps     int     // default 90; published, 50
 	Prior     float64 // multiplies the strength of the priors; default 1
 	Tolerance float64 // published only: stop when the log-likelihood changes by less than this share
 	Counts    bool    // the values count plays, clicks or purchases, so any item that a user has beats any that they lack
@@ -88,7 +88,7 @@ func compared(pairs sparse.Pairs) sparse.Pattern {
 
 // prepare fills in the defaults, and checks that the fit can go ahead.
 func (s PLPA) prepare(seen sparse.Pattern) (PLPA, error) {
-	s.Classes = cmp.Or(s.Classes, 16)
+	s.Classes = cmp.Or(s.Classes, 32)
 	switch {
 	case s.Published && (s.Counts || s.Prior != 0):
 		return s, errors.New("PLPA.Published has no priors and no model of counts: leave out Prior and Counts")
@@ -97,14 +97,14 @@ func (s PLPA) prepare(seen sparse.Pattern) (PLPA, error) {
 	case s.Tolerance != 0:
 		return s, errors.New("PLPA.Tolerance applies only with Published: the default's objective is an estimate, so set Steps")
 	default:
-		s.Steps = cmp.Or(s.Steps, 150)
+		s.Steps = cmp.Or(s.Steps, 90)
 	}
-	return s, checkFactorMemory(s, seen.Rows()/3, seen.Cols, seen.Len(), 8, 16*float64(simd.Pad(s.Classes)))
+	return s, checkFactorMemory(s, seen.Rows()/3, seen.Cols, seen.Len(), 20, 16*float64(simd.Pad(s.Classes)))
 }
 
 func (s PLPA) priors() plpa.Priors {
 	strength := float32(cmp.Or(s.Prior, 1))
-	return plpa.Priors{Spread: 0.06 * strength, Quality: 2 * strength, Mix: 4 * strength}
+	return plpa.Priors{Spread: 0.036 * strength, Quality: 1.2 * strength, Mix: 2.4 * strength}
 }
 
 func (s PLPA) plan() loop.Plan {

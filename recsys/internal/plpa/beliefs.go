@@ -7,10 +7,12 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/recsys/internal/als"
 	"github.com/prefbook/prefbook/recsys/internal/factor"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/prefs"
 	"github.com/prefbook/prefbook/recsys/internal/simd"
+	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
 // beliefs is a Gaussian belief about each log γ. Every step sees one draw from it, so a class cannot
@@ -18,6 +20,7 @@ import (
 type beliefs struct {
 	Mixture       // Gamma is the current draw
 	priors        Priors
+	rate          float32      // Adam's, in log γ
 	means, doubts weights      // the beliefs' means, and the logarithms of their standard deviations
 	errors        factor.Table // the current draw less the mean
 	gradient      factor.Table // of the likelihood, at the draw
@@ -32,7 +35,7 @@ const normalStretches = 1 << 14
 func newBeliefs(m Mixture, audience []int, priors Priors, random *rand.Rand) *beliefs {
 	items := len(audience)
 	b := &beliefs{
-		Mixture: m, priors: priors,
+		Mixture: m, priors: priors, rate: 0.5,
 		means:  newWeights(items, m.Classes, func() float64 { return 0.1 * random.NormFloat64() }),
 		doubts: newWeights(items, m.Classes, func() float64 { return -1 }),
 		errors: factor.NewTable(items, m.Classes), gradient: factor.NewTable(items, m.Classes),
@@ -45,8 +48,33 @@ func newBeliefs(m Mixture, audience []int, priors Priors, random *rand.Rand) *be
 	for i, n := range audience {
 		b.popularity[i], b.weight[i] = math.Log1p(float64(n)), float64(n+1)/float64(n+10)
 	}
-	simd.Exp(m.Gamma.Data, b.means.Data)
 	return b
+}
+
+// startFrom replaces the random start with archetypes of the items' places in their ladders. That
+// leads to a better optimum, and needs gentler steps.
+func (b *beliefs) startFrom(ctx context.Context, ladders prefs.Ladders, seed uint64) error {
+	places := sparse.Matrix[float32]{Pattern: ladders.Pattern, Val: make([]float32, ladders.Len())}
+	for u := range ladders.Rows() {
+		_, beaten := ladders.Row(u)
+		_, row := places.Row(u)
+		for lo, hi := range prefs.Rungs(beaten) {
+			for a := lo; a < hi; a++ {
+				row[a] = 3.7 * (float32(lo+hi)/float32(2*len(row)) - 0.5) // a standard deviation of about 1
+			}
+		}
+	}
+	archetypes, err := als.Archetypes(ctx, places, b.Classes, seed)
+	simd.Axpy(4, archetypes.Data, b.means.Data)
+	b.rate = 0.2
+	return err
+}
+
+// drawMeans sets γ to the beliefs' means.
+func (b *beliefs) drawMeans() {
+	for i := range b.quality {
+		b.draw(i, b.normals, 0)
+	}
 }
 
 // move takes one step for every item, draws the next γ, and returns minus the beliefs' divergence from the prior.
@@ -89,7 +117,7 @@ func (b *beliefs) moveItem(i int, expected, pace float32, widen []float32) float
 		bound += logDoubts[z] - b.priors.Spread*(apart*apart+variance)/2
 	}
 	b.doubts.climb(i, widen, doubtRate*pace)
-	b.means.climb(i, gradient, gammaRate*pace)
+	b.means.climb(i, gradient, b.rate*pace)
 	clear(gradient)
 	return float64(bound - b.priors.Quality*surprise*surprise/2)
 }

@@ -19,8 +19,8 @@ type Priors struct {
 	Mix     float32 // imaginary pairs that each user has, spread evenly over the classes
 }
 
-// Adam's rates, in log γ, the logarithm of its uncertainty, and the logits of P(z|u).
-const gammaRate, doubtRate, mixRate = 0.5, 0.15, 0.2
+// Adam's rates, in the logarithm of γ's uncertainty and in the logits of P(z|u).
+const doubtRate, mixRate = 0.15, 0.2
 
 // weights is a table that Adam moves.
 type weights struct {
@@ -61,10 +61,14 @@ func FitWithPriors(ctx context.Context, plan loop.Plan, source prefs.Source, aud
 	m := Mixture{classes, factor.NewTable(items, classes), factor.NewTable(users, classes)}
 	logits := newWeights(users, classes, func() float64 { return 0.1 * random.NormFloat64() })
 	a := ascent{m, priors, source, seed, logits, newBeliefs(m, audience, priors, random)}
-	history, err := a.run(ctx, plan)
-	for i := range items {
-		a.items.draw(i, a.items.normals, 0) // the mean itself
+	if sampled, ok := source.(prefs.Sampled); ok {
+		if err := a.items.startFrom(ctx, sampled.Ladders, seed); err != nil {
+			return m, loop.History{}, err
+		}
 	}
+	a.items.drawMeans()
+	history, err := a.run(ctx, plan)
+	a.items.drawMeans()
 	return m, history, err
 }
 

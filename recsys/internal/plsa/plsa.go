@@ -5,7 +5,7 @@ package plsa
 import (
 	"context"
 	"math"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/als"
 	"github.com/prefbook/prefbook/recsys/internal/factor"
@@ -30,32 +30,12 @@ type Mixture struct {
 	Mix              factor.Table // users × classes: P(z|u)
 }
 
-// Start makes a mixture for EM to start from. From random means, classes tend to divide up the rating
-// levels rather than the tastes; so each class starts as a random direction in a quick factorisation.
+// Start makes a mixture for EM to start from. From random means, classes would tend to divide up the
+// rating levels rather than the tastes.
 func Start(ctx context.Context, ratings sparse.Matrix[float32], classes int, seed uint64) (Mixture, error) {
-	penalty := als.Penalty{Factors: 1.2, Growth: 0.5, Bias: 4}
-	rough := als.MF{Shape: als.Shape{Rank: 14, Biases: true}, Users: penalty, Items: penalty}
-	factors, _, err := rough.Fit(loop.WithListener(ctx, nil), loop.Plan{Task: "pLSA", Steps: 5}, ratings, seed)
-	if err != nil {
-		return Mixture{}, err
-	}
-	m := Mixture{classes, factor.NewTable(ratings.Cols, classes), factor.NewTable(ratings.Cols, classes), factor.Table{}}
-	random, taste := rand.New(rand.NewPCG(seed, 1)), simd.Make(factors.Users.Width)
-	for z := range classes {
-		// A random sum of users is an exaggerated user. Classes come in opposite pairs.
-		if z%2 == 0 {
-			clear(taste)
-			for range 32 {
-				simd.Axpy(float32(0.4*random.NormFloat64()), factors.Users.Row(random.IntN(ratings.Rows()))[:rough.Unknowns()], taste)
-			}
-		}
-		for i := range ratings.Cols {
-			item := factors.Items.Row(i)
-			m.Means.Row(i)[z] = item[rough.Unknowns()] + float32(1-2*(z%2))*simd.Dot(taste, item)
-			m.Variances.Row(i)[z] = 0.5
-		}
-	}
-	return m.WithUsers(ratings.Rows()), nil
+	means, err := als.Archetypes(ctx, ratings, classes, seed)
+	variances := factor.Table{Width: means.Width, Data: slices.Repeat([]float32{0.5}, len(means.Data))}
+	return Mixture{Classes: classes, Means: means, Variances: variances}.WithUsers(ratings.Rows()), err
 }
 
 // WithUsers returns m with the given number of users, each in every class equally.
