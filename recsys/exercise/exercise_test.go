@@ -16,12 +16,9 @@ import (
 // markAs marks a function of the reference's own type, on inputs that the seed fixes.
 func markAs(t *testing.T, task task, function any, seed uint64) error {
 	t.Helper()
-	task.adapt = nil
-	answer, err := task.answerer(function)
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, err = task.mark(t.Context(), rand.New(rand.NewPCG(seed, 0)), answer)
+	_, err := task.compare(t.Context(), draw{Rand: rand.New(rand.NewPCG(seed, 0))}, func(args ...any) (reply, error) {
+		return reply{results: apply(function, args)}, nil
+	})
 	return err
 }
 
@@ -40,7 +37,7 @@ func TestEveryMistakeIsCaughtAndGetsItsOwnHint(t *testing.T) {
 		if task.judge != nil {
 			continue
 		}
-		for seed := range uint64(8) {
+		for seed := range uint64(20) {
 			if err := markAs(t, task, task.reference, seed); err != nil {
 				t.Errorf("%s fails its own check: %v", name, err)
 			}

@@ -48,13 +48,13 @@ var contestTasks = []task{{
 		{genreMeans{impersonal: true}.scores, "Every user gets the same scores. Average each user's own ratings in a genre."},
 	},
 },
-	contest("beatItemMean", "the item mean", recsys.ItemMean{}, "The item mean ignores taste, and your genre model ignores quality. Add the two, and shrink each towards what you would guess without it."),
-	contest("beatMF", "MF", recsys.MF{}, "MF must guess the genres from a few ratings, but you know them. Shrink what rests on few ratings, and tune the amounts on a split of your own."),
+	contest("beatItemMean", "the item mean", recsys.ItemMean{}, "The item mean ignores taste, and most items have very few ratings. Start from your genre model."),
+	contest("beatMF", "MF", recsys.MF{}, "Add an item's quality to the user's taste for its genre. Both rest on few ratings, so shrink them, and tune the amounts on the practice split."),
 }
 
 // Contest generates synthetic ratings, with each item's genre, of the kind on which entries to the contest are judged.
 func Contest(ctx context.Context, seed int64) (ratings *recsys.Ratings, genres map[string]string, err error) {
-	data, err := datasets.Synthetic{Users: 500, Items: 1200, Ratings: 12_000, Classes: 4, Seed: seed}.Generate(ctx)
+	data, err := datasets.Synthetic{Users: 1200, Items: 4500, Ratings: 24_000, Classes: 4, Seed: seed}.Generate(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
