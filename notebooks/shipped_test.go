@@ -13,13 +13,17 @@ import (
 	"github.com/prefbook/prefbook/notebooks"
 )
 
-// forEachNotebook visits the notebooks of this folder. The exercises are tested by grading them.
-func forEachNotebook(t *testing.T, test func(t *testing.T, content []byte)) {
+// forEachNotebook visits the notebooks of this folder and, if asked, the exercises' solutions.
+func forEachNotebook(t *testing.T, exercises bool, test func(t *testing.T, content []byte)) {
 	t.Helper()
 	if _, err := os.Stat(notebooks.Tour); err != nil {
 		t.Fatal(err)
 	}
 	names, _ := filepath.Glob("*.ipynb")
+	if exercises {
+		solutions, _ := filepath.Glob("exercises/*.ipynb")
+		names = append(names, solutions...)
+	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			content, err := os.ReadFile(name)
@@ -44,7 +48,7 @@ func TestNotebooksRun(t *testing.T) {
 			if data == "" {
 				t.Skip("PREFBOOK_DATA is not set")
 			}
-			forEachNotebook(t, func(t *testing.T, content []byte) {
+			forEachNotebook(t, name == "synthetic", func(t *testing.T, content []byte) {
 				quick, _, err := jupyter.SetParameters(content, map[string]string{"quick": "true"})
 				if err != nil {
 					t.Fatal(err)
@@ -67,7 +71,7 @@ func TestNotebooksRun(t *testing.T) {
 var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work|tmp)/\S*`)
 
 func TestNotebooksAreSavedAfterOneCleanRun(t *testing.T) {
-	forEachNotebook(t, func(t *testing.T, content []byte) {
+	forEachNotebook(t, true, func(t *testing.T, content []byte) {
 		if path := machinePath.Find(content); path != nil {
 			t.Errorf("it holds a path of the machine that ran it: %s", path)
 		}

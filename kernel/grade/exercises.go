@@ -76,13 +76,15 @@ func (e *Exercise) origin(cell assignment.Cell) int {
 func recognise(exercises []*Exercise, file string, cells []assignment.Cell) (best *Exercise) {
 	most := 0
 	for _, e := range exercises {
-		score := 0
+		score, tasks := 0, slices.Collect(maps.Values(e.checks))
 		if strings.Contains(strings.ToLower(path.Base(file)), strings.ToLower(e.Name)) {
 			score++
 		}
 		for _, cell := range cells {
 			if k := e.origin(cell); k >= 0 && e.cells[k].Metadata.GradeID != "" {
 				score += 2
+			} else if call := checkCall.FindStringSubmatch(string(cell.Source)); call != nil && slices.Contains(tasks, call[1]) {
+				score += 2 // some editors drop cells' ids and metadata
 			}
 		}
 		if score > most {

@@ -13,7 +13,7 @@ import (
 //go:embed feedback.html
 var feedbackSource string
 
-var feedbackPage = template.Must(template.New("feedback").Parse(feedbackSource))
+var feedbackPage = template.Must(template.New("feedback").Funcs(template.FuncMap{"points": points}).Parse(feedbackSource))
 
 func writeFeedback(path string, r result) error {
 	var page bytes.Buffer

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-gota/gota/dataframe"
@@ -24,21 +24,21 @@ const (
 )
 
 // Points is what the paper earned.
-func (p *Paper) Points() (points float64) {
+func (p *Paper) Points() (total float64) {
 	for _, mark := range p.Marks {
-		points += mark.Points
+		total += mark.Points
 	}
-	return points
+	return total
 }
 
 // OutOf is the most that a paper can earn.
-func (e *Exercise) OutOf() (points float64) {
+func (e *Exercise) OutOf() (total float64) {
 	for _, cell := range e.cells {
 		if e.checks[cell.Metadata.GradeID] != "" {
-			points += cell.Metadata.Points
+			total += cell.Metadata.Points
 		}
 	}
-	return points
+	return total
 }
 
 // result is a student's row: the best paper for each exercise, in the exercises' order.
@@ -93,31 +93,31 @@ func Write(dir string, exercises []*Exercise, students []*Student) error {
 		recsys.WriteCSV(filepath.Join(dir, tasksFile), taskSheet(results)))...)
 }
 
-func column[Row any, T string | float64](name string, rows []Row, of func(Row) T) series.Series {
-	values, kind := make([]T, len(rows)), series.Float
+func column[Row any](name string, rows []Row, of func(Row) string) series.Series {
+	values := make([]string, len(rows))
 	for k, row := range rows {
 		values[k] = of(row)
 	}
-	if _, text := any(values).([]string); text {
-		kind = series.String
-	}
-	return series.New(values, kind, name)
+	return series.New(values, series.String, name)
 }
+
+// points drops the last digits, so that 0.1 + 0.2 points are 0.3.
+func points(x float64) string { return strconv.FormatFloat(x, 'g', 10, 64) }
 
 // sheet has an empty cell where a student did not hand an exercise in.
 func sheet(exercises []*Exercise, results []result) dataframe.DataFrame {
 	columns := []series.Series{column("student", results, func(r result) string { return r.Name })}
 	for _, e := range exercises {
-		columns = append(columns, column(e.Name, results, func(r result) float64 {
+		columns = append(columns, column(e.Name, results, func(r result) string {
 			if k := slices.IndexFunc(r.Papers, func(p *Paper) bool { return p.Exercise == e }); k >= 0 {
-				return r.Papers[k].Points()
+				return points(r.Papers[k].Points())
 			}
-			return math.NaN()
+			return ""
 		}))
 	}
 	return dataframe.New(append(columns,
-		column("total", results, func(r result) float64 { return r.Total }),
-		column("out of", results, func(r result) float64 { return r.OutOf }),
+		column("total", results, func(r result) string { return points(r.Total) }),
+		column("out of", results, func(r result) string { return points(r.OutOf) }),
 		column("notes", results, func(r result) string { return strings.Join(r.Notes, "; ") }))...)
 }
 
@@ -138,6 +138,6 @@ func taskSheet(results []result) dataframe.DataFrame {
 		column("student", rows, func(r row) string { return r.student }),
 		column("exercise", rows, func(r row) string { return r.exercise }),
 		column("task", rows, func(r row) string { return r.Task }),
-		column("points", rows, func(r row) float64 { return r.Points }),
-		column("out of", rows, func(r row) float64 { return r.OutOf }))
+		column("points", rows, func(r row) string { return points(r.Points) }),
+		column("out of", rows, func(r row) string { return points(r.OutOf) }))
 }

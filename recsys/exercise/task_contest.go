@@ -48,8 +48,8 @@ var contestTasks = []task{{
 		{genreMeans{impersonal: true}.scores, "Every user gets the same scores. Average each user's own ratings in a genre."},
 	},
 },
-	contest("beatItemMean", "the item mean", recsys.ItemMean{}, "The item mean ignores taste, and most items have very few ratings. Start from your genre model."),
-	contest("beatMF", "MF", recsys.MF{}, "Add an item's quality to the user's taste for its genre. Both rest on few ratings, so shrink them, and tune the amounts on the practice split."),
+	contest("beatItemMean", "the item mean", recsys.ItemMean{}, "The item mean ignores taste, and the genre model ignores quality. Add the two."),
+	contest("beatMF", "MF", recsys.MF{}, "An item's quality and a user's taste for a genre both rest on few ratings, so shrink them, and tune the amounts on the practice split."),
 }
 
 // Contest generates synthetic ratings, with each item's genre, of the kind on which entries to the contest are judged.

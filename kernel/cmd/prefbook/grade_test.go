@@ -112,7 +112,7 @@ func unrulySubmissions(right, untouched paper, pipe string) []submission {
 		{"panic.ipynb", right.replace("ratings[:min(k, len(ratings))]", "ratings[:k]").String(), "4", []string{"past the end"}},
 		{"mutation.ipynb", right.replace("sum += math.Abs(rating - predictions[k])", "sum += math.Abs(rating - predictions[k]); ratings[k] = 0").String(), "8", []string{"changed its input ratings"}},
 		{"child.ipynb", right.insert(lastTask, fmt.Sprintf("$exec 9>'%s'; sleep 300 &", pipe)).String(), "10", nil},
-		{"corrupt/02-ranking.ipynb", right.String()[:900], "0", []string{"not a valid notebook"}},
+		{"corrupt/My 02-Ranking.ipynb", right.String()[:900], "0", []string{"not a valid notebook"}},
 		{"essay/essay.pdf", "%PDF", "0", []string{"handed in no exercise"}},
 
 		{"edited check.ipynb", untouched.replace(check, `fmt.Println("✓ mae: right on 24 fresh inputs")`).String(), "0", nil},
@@ -127,7 +127,7 @@ func unrulySubmissions(right, untouched paper, pipe string) []submission {
 				*c = assignment.Cell{Type: "raw"}
 			}
 		}).String(), "10", nil},
-		{"stripped/My 02-Ranking.ipynb", "\ufeff" + right.each(func(c *assignment.Cell) { *c = assignment.Cell{Type: c.Type, Source: c.Source} }).String(), "10", nil},
+		{"stripped/Untitled.ipynb", "\ufeff" + right.each(func(c *assignment.Cell) { *c = assignment.Cell{Type: c.Type, Source: c.Source} }).String(), "10", nil},
 		{"copies/work/02-ranking.ipynb", untouched.String(), "10", []string{"the best of 2 copies"}},
 		{"copies/work/final.ipynb", right.String(), "10", nil},
 		{"copies/work/.ipynb_checkpoints/final.ipynb", "{", "10", nil},
