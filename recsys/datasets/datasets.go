@@ -90,7 +90,7 @@ func LoadOrSynthetic(ctx context.Context, name string) (*Dataset, error) {
 }
 
 // HTML says what the set is, and summarises it.
-func (d *Dataset) HTML() string { return d.Origin.html() + d.Ratings.HTML() }
+func (d *Dataset) HTML() string { return d.html() + d.Ratings.HTML() }
 
 // String is HTML as plain text.
 func (d *Dataset) String() string { return d.card().String() + "\n" + d.Ratings.String() }

@@ -55,7 +55,7 @@ func array[T element](a *Archive, name string, kind byte, values *[]T, length in
 
 func within[T element](a *Archive, name string, values []T, low, high T) {
 	for _, v := range values {
-		if !(low <= v && v <= high) {
+		if inside := low <= v && v <= high; !inside { // NaN is not
 			a.Require(false, "the record %q holds %v, which is not from %v to %v", name, v, low, high)
 		}
 	}

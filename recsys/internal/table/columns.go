@@ -12,7 +12,7 @@ import (
 // None is the position of an optional column that the table lacks.
 const None = -1
 
-// Ignore, given for an optional column, leaves it unread.
+// Ignore leaves an optional column unread.
 const Ignore = "-"
 
 // ErrTooFewColumns is in the chain of the error for a role for which no column is left.

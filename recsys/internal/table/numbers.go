@@ -86,7 +86,7 @@ func (n Numbers) Parse(cell string) (float64, error) {
 
 func (n Numbers) parseAny(cell string) (float64, error) {
 	x, point := spelled(cell, '.')
-	if point && (n.mark == '.' && !(n.typed && strings.Contains(cell, ",")) || n.mark == 0 && !n.semicolon && !strings.Contains(cell, ",")) {
+	if point && (n.mark == '.' && !n.typed || n.mark != ',' && !n.semicolon && !strings.Contains(cell, ",")) {
 		return x, nil
 	}
 	switch y, comma := spelled(cell, ','); {
