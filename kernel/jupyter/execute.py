@@ -1,5 +1,7 @@
 """Execute one notebook: a JSON request on stdin, a JSON result on stdout (see execute.go)."""
 
+from __future__ import annotations
+
 import json
 import re
 import sys
