@@ -60,10 +60,13 @@ func callWithData(ctx context.Context, method reflect.Value, r *Ratings) (Model,
 
 func modelOfKind(t testing.TB, k kind) Model {
 	fitter := reflect.New(k.fitter).Elem()
-	for _, size := range []string{"Rank", "Classes"} {
+	for _, size := range []string{"Rank", "Classes", "Samples"} {
 		if field := fitter.FieldByName(size); field.IsValid() {
 			field.SetInt(2)
 		}
+	}
+	if blend, ok := fitter.Addr().Interface().(*Blend); ok {
+		blend.Members = []Fitter{MF{Rank: 2}, ItemMean{}}
 	}
 	m, err := callWithData(t.Context(), fitter.MethodByName("Fit"), ratingsToSave(t, 0, 8))
 	if err != nil {
