@@ -97,7 +97,7 @@ func TestCheckExplains(t *testing.T) {
 		function any
 		want     []string
 	}{
-		{"mae", func(r, _ []float64) float64 { return r[len(r)] }, []string{"ratings := []float64{", "Got: panic: runtime error: index out of range", "past the end"}},
+		{"mae", func(r, p []float64) float64 { return r[len(p)] }, []string{"ratings := []float64{", "Got: panic: runtime error: index out of range", "past the end"}},
 		{"mae", func(_, _ []float64) float64 { return math.NaN() }, []string{"Got: NaN", "0/0"}},
 		{"mae", func(_, _ []float64) float64 { panic(Unwritten) }, []string{"mae: not written yet"}},
 		{"mae", func(_, _ []float64) float64 { return -7 }, []string{"Got: -7", tasks["mae"].hint}},

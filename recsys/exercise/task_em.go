@@ -23,7 +23,7 @@ var emTasks = []task{{
 		return eachColumn(p, func(weights []float64) float64 { return stat.Mean(r, weights) })
 	},
 	input: func(d draw) []any {
-		return []any{d.stars(d.size(3)), list(d.size(3), func(int) []float64 { return d.shares(d.classes()) })}
+		return []any{d.stars(d.size(3)), d.mixes(d.size(3))}
 	},
 	hint: "posteriors has a row for each rating and a column for each class. Class z's mean weights rating k by posteriors[k][z].",
 	mistakes: []mistake{
@@ -58,7 +58,7 @@ var emTasks = []task{{
 			order := d.Perm(items)
 			return Pair{d.IntN(users), order[0], order[1]}
 		})
-		return []any{pairs, list(users, func(int) []float64 { return d.shares(d.classes()) }), d.matrix(d.classes(), items, 0.2, 3)}
+		return []any{pairs, d.mixes(users), d.matrix(d.classes(), items, 0.2, 3)}
 	},
 	hint: "Add each pair's posterior to its user's counts and to each class's wins[winner][loser]. Then scale each user's counts to sum to 1, and take one mmStep in each class.",
 	mistakes: []mistake{
@@ -71,6 +71,11 @@ var emTasks = []task{{
 const priorUnused = "The prior has no effect yet. Multiply each class's likelihood by it before you normalise."
 
 func (d draw) classes() int { return 2 + d.round/12 }
+
+func (d draw) mixes(n int) rows {
+	classes := d.classes()
+	return list(n, func(int) []float64 { return d.shares(classes) })
+}
 
 func product(a, b []float64) []float64 { return floats.MulTo(make([]float64, len(a)), a, b) }
 

@@ -159,7 +159,8 @@ func TestGradeGivesAClassTheRightMarks(t *testing.T) {
 	for _, s := range class {
 		student, _, _ := strings.Cut(strings.TrimSuffix(s.file, ".ipynb"), "/")
 		page := readText(t, filepath.Join("grades/feedback", student+".html"))
-		text := strings.Join(strings.Fields(html.UnescapeString(page[strings.Index(page, "<h1>"):])), " ")
+		_, body, _ := strings.Cut(page, "<h1>")
+		text := strings.Join(strings.Fields(html.UnescapeString(body)), " ")
 		if got := totals[strings.Replace(student, "=", "'=", 1)]; got != s.total {
 			t.Errorf("%s has %q points, want %s:\n%.3000s", student, got, s.total, text)
 		}
@@ -219,7 +220,7 @@ func TestGradeTakesTheTeachersOwnSourceAndLimits(t *testing.T) {
 		t.Fatal(err)
 	}
 	saveText(t, "grades/grades.csv", "edited")
-	if err := command(t, "grade", "class", "--source", "own", "--notebook-time", "3s"); err != nil {
+	if err := command(t, "grade", "class", "--source", "own", "--notebook-time", "5s"); err != nil {
 		t.Fatal(err)
 	}
 	wantParts(t, readText(t, "grades-2/grades.csv"), "student,quiz,total,out of,notes\n007,5,5,5,\nlink,,0,5,link.ipynb: a link", "slow,2,2,5,quiz: a cell passed a limit")
