@@ -68,7 +68,8 @@ func TestNotebooksRun(t *testing.T) {
 	}
 }
 
-var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work|tmp)/\S*`)
+// machinePath matches somebody's own folders. A temporary folder that the notebook made may show.
+var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work)/\S*`)
 
 func TestNotebooksAreSavedAfterOneCleanRun(t *testing.T) {
 	forEachNotebook(t, true, func(t *testing.T, content []byte) {
