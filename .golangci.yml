@@ -16,6 +16,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling # Close, Remove and printing
+    rules:
+      - path: simd/gen/ # avo is meant to be dot-imported, so that a generator reads like assembly
+        text: dot-imports
+        linters: [revive]
 
 formatters:
   enable:
