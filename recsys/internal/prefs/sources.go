@@ -59,10 +59,17 @@ func (s Sampled) Draw(user int, random *rand.PCG, list *simd.PairList) {
 		// Rounds lie apart in the list, so that neighbouring pairs seldom wait on the same item's totals.
 		for round := 0; round < len(list.Winners); round += n {
 			winners, losers, weights := list.Winners[round:][:hi], list.Losers[round:][:hi], list.Weights[round:][:hi]
+			bits := uint64(0)
 			for a := lo; a < hi; a++ {
-				rival := below(random.Uint64(), others)
-				rival += (hi - lo) & ((lo - 1 - rival) >> 63) // skip the equals, without a branch
-				winners[a], losers[a], weights[a] = items[max(a, rival)], items[min(a, rival)], weight
+				if bits >>= 32; (a-lo)%2 == 0 {
+					bits = random.Uint64()
+				}
+				// A branch on the rival's side would be guessed wrong half the time, so masks choose.
+				place := below(bits, others)
+				above := (lo - 1 - place) >> 63
+				own, rival := items[a], items[place+(hi-lo)&above]
+				swap := (own ^ rival) & int32(above)
+				winners[a], losers[a], weights[a] = own^swap, rival^swap, weight
 			}
 		}
 	}

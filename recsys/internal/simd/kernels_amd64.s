@@ -1140,7 +1140,19 @@ l69:
 	JL           l69
 
 l70:
-	VADDPS      Y4, Y3, Y3
+	VADDPS  Y4, Y3, Y3
+	VMOVUPS Y3, (BX)(R9*1)
+	ADDQ    $+32, R9
+	CMPQ    R9, SI
+	JL      l67
+
+l68:
+	XORQ R9, R9
+	CMPQ R9, SI
+	JGE  l72
+
+l71:
+	VMOVUPS     (BX)(R9*1), Y3
 	VMOVUPS     (DX)(R9*1), Y4
 	VDIVPS      Y3, Y4, Y5
 	VMOVUPS     Y5, (BX)(R9*1)
@@ -1155,14 +1167,14 @@ l70:
 	VPADDD      Y3, Y2, Y2
 	ADDQ        $+32, R9
 	CMPQ        R9, SI
-	JL          l67
+	JL          l71
 
-l68:
+l72:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l72
+	JGE  l74
 
-l71:
+l73:
 	VBROADCASTSS 960(AX)(R9*1), Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -1173,9 +1185,9 @@ l71:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l74
+	JGE          l76
 
-l73:
+l75:
 	VMOVUPS     (BX)(R11*1), Y9
 	VMOVUPS     3840(R10)(R11*1), Y10
 	VMULPS      Y9, Y10, Y11
@@ -1193,9 +1205,9 @@ l73:
 	VMOVUPS     Y10, 7680(R10)(R11*1)
 	ADDQ        $+32, R11
 	CMPQ        R11, SI
-	JL          l73
+	JL          l75
 
-l74:
+l76:
 	VEXTRACTF128 $0x01, Y4, X9
 	VADDPS       X9, X4, X4
 	VPERMILPS    $0x0e, X4, X9
@@ -1230,9 +1242,9 @@ l74:
 	VMOVSS       X8, 7680(AX)(R9*1)
 	ADDQ         $+9600, R9
 	CMPQ         R9, DI
-	JL           l71
+	JL           l73
 
-l72:
+l74:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
 	JG      l66
@@ -1259,21 +1271,21 @@ TEXT ·pairBlockAVX512(SB), NOSPLIT, $0-168
 	VXORPS  Z2, Z2, Z2
 	MOVQ    nWinners+24(FP), R8
 
-l75:
+l77:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l77
+	JGE  l79
 
-l76:
+l78:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l79
+	JGE    l81
 
-l78:
+l80:
 	VBROADCASTSS (AX)(R11*1), Z5
 	VADDPS       (R10)(R11*1), Z5, Z5
 	VBROADCASTSS 4800(AX)(R11*1), Z6
@@ -1290,10 +1302,22 @@ l78:
 	VFMADD231PS  Z6, Z5, Z4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l78
+	JL           l80
+
+l81:
+	VADDPS  Z4, Z3, Z3
+	VMOVUPS Z3, (BX)(R9*1)
+	ADDQ    $+64, R9
+	CMPQ    R9, SI
+	JL      l78
 
 l79:
-	VADDPS      Z4, Z3, Z3
+	XORQ R9, R9
+	CMPQ R9, SI
+	JGE  l83
+
+l82:
+	VMOVUPS     (BX)(R9*1), Z3
 	VMOVUPS     (DX)(R9*1), Z4
 	VDIVPS      Z3, Z4, Z5
 	VMOVUPS     Z5, (BX)(R9*1)
@@ -1308,14 +1332,14 @@ l79:
 	VPADDD      Z3, Z2, Z2
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JL          l76
+	JL          l82
 
-l77:
+l83:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l81
+	JGE  l85
 
-l80:
+l84:
 	VBROADCASTSS 960(AX)(R9*1), Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
@@ -1326,9 +1350,9 @@ l80:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l83
+	JGE          l87
 
-l82:
+l86:
 	VMOVUPS     (BX)(R11*1), Z9
 	VMOVUPS     3840(R10)(R11*1), Z10
 	VMULPS      Z9, Z10, Z11
@@ -1346,9 +1370,9 @@ l82:
 	VMOVUPS     Z10, 7680(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, SI
-	JL          l82
+	JL          l86
 
-l83:
+l87:
 	VEXTRACTF32X8 $0x01, Z4, Y9
 	VADDPS        Y9, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X9
@@ -1391,12 +1415,12 @@ l83:
 	VMOVSS        X8, 7680(AX)(R9*1)
 	ADDQ          $+9600, R9
 	CMPQ          R9, DI
-	JL            l80
+	JL            l84
 
-l81:
+l85:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l75
+	JG      l77
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Z1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -1419,9 +1443,9 @@ TEXT ·pairChancesAVX2(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l85
+	JGE  l89
 
-l84:
+l88:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -1432,9 +1456,9 @@ l84:
 	VXORPS  Y1, Y1, Y1
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l87
+	JGE     l91
 
-l86:
+l90:
 	VMOVUPS     (R11)(R13*1), Y2
 	VADDPS      (R12)(R13*1), Y2, Y3
 	VDIVPS      Y3, Y2, Y2
@@ -1447,9 +1471,9 @@ l86:
 	VFMADD231PS 32(BX)(R13*1), Y2, Y1
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l86
+	JL          l90
 
-l87:
+l91:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -1461,9 +1485,9 @@ l87:
 	ADDQ         R8, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l84
+	JL           l88
 
-l85:
+l89:
 	VZEROUPPER
 	RET
 
@@ -1482,9 +1506,9 @@ TEXT ·pairChancesAVX512(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l89
+	JGE  l93
 
-l88:
+l92:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -1494,9 +1518,9 @@ l88:
 	VXORPS  Z0, Z0, Z0
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l91
+	JGE     l95
 
-l90:
+l94:
 	VMOVUPS     (R11)(R13*1), Z1
 	VADDPS      (R12)(R13*1), Z1, Z2
 	VDIVPS      Z2, Z1, Z1
@@ -1504,9 +1528,9 @@ l90:
 	VFMADD231PS (BX)(R13*1), Z1, Z0
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l90
+	JL          l94
 
-l91:
+l95:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -1519,9 +1543,9 @@ l91:
 	ADDQ          R8, AX
 	ADDQ          $+4, R10
 	CMPQ          R10, R9
-	JL            l88
+	JL            l92
 
-l89:
+l93:
 	VZEROUPPER
 	RET
 
@@ -1535,9 +1559,9 @@ TEXT ·pairSharesAVX2(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l93
+	JGE    l97
 
-l92:
+l96:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VDIVPS      Y1, Y2, Y3
@@ -1560,9 +1584,9 @@ l92:
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, DX
-	JL          l92
+	JL          l96
 
-l93:
+l97:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -1643,9 +1667,9 @@ TEXT ·pairSharesAVX512(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l95
+	JGE    l99
 
-l94:
+l98:
 	VMOVUPS     (AX)(BX*1), Z1
 	VMOVUPS     (CX)(BX*1), Z2
 	VDIVPS      Z1, Z2, Z3
@@ -1668,9 +1692,9 @@ l94:
 	VFMADD231PS Z1, Z2, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JL          l94
+	JL          l98
 
-l95:
+l99:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -1693,9 +1717,9 @@ TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l97
+	JGE  l101
 
-l96:
+l100:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y0
@@ -1712,9 +1736,9 @@ l96:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l99
+	JGE     l103
 
-l98:
+l102:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -1743,9 +1767,9 @@ l98:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l98
+	JL           l102
 
-l99:
+l103:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Y2, Y0
@@ -1756,9 +1780,9 @@ l99:
 	VMOVUPS Y0, 32(DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l96
+	JL      l100
 
-l97:
+l101:
 	VZEROUPPER
 	RET
 
@@ -1772,9 +1796,9 @@ TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l101
+	JGE  l105
 
-l100:
+l104:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Z0
@@ -1787,9 +1811,9 @@ l100:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l103
+	JGE     l107
 
-l102:
+l106:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -1808,18 +1832,18 @@ l102:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l102
+	JL           l106
 
-l103:
+l107:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Z1, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l100
+	JL      l104
 
-l101:
+l105:
 	VZEROUPPER
 	RET
 
@@ -1839,9 +1863,9 @@ TEXT ·gaussianJointsAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l105
+	JGE    l109
 
-l104:
+l108:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -1849,9 +1873,9 @@ l104:
 	VXORPS       Y1, Y1, Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l107
+	JGE          l111
 
-l106:
+l110:
 	VMOVUPS      (R12)(R8*2), Y2
 	VFMADD213PS  (R12)(R8*1), Y0, Y2
 	VFMADD213PS  (R12), Y0, Y2
@@ -1877,9 +1901,9 @@ l106:
 	ADDQ         $+32, R12
 	ADDQ         $+32, R13
 	CMPQ         R13, R8
-	JL           l106
+	JL           l110
 
-l107:
+l111:
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x0e, X1, X0
@@ -1890,9 +1914,9 @@ l107:
 	ADDQ         R8, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JL           l104
+	JL           l108
 
-l105:
+l109:
 	VZEROUPPER
 	RET
 
@@ -1912,9 +1936,9 @@ TEXT ·gaussianJointsAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l109
+	JGE    l113
 
-l108:
+l112:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -1922,9 +1946,9 @@ l108:
 	VXORPS       Z1, Z1, Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l111
+	JGE          l115
 
-l110:
+l114:
 	VMOVUPS      (R12)(R8*2), Z2
 	VFMADD213PS  (R12)(R8*1), Z0, Z2
 	VFMADD213PS  (R12), Z0, Z2
@@ -1950,9 +1974,9 @@ l110:
 	ADDQ         $+64, R12
 	ADDQ         $+64, R13
 	CMPQ         R13, R8
-	JL           l110
+	JL           l114
 
-l111:
+l115:
 	VEXTRACTF32X8 $0x01, Z1, Y0
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -1965,9 +1989,9 @@ l111:
 	ADDQ          R8, BX
 	ADDQ          $+4, R11
 	CMPQ          R11, R10
-	JL            l108
+	JL            l112
 
-l109:
+l113:
 	VZEROUPPER
 	RET
 
@@ -1987,9 +2011,9 @@ TEXT ·gaussianCreditAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l113
+	JGE    l117
 
-l112:
+l116:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -1997,9 +2021,9 @@ l112:
 	VBROADCASTSS (CX)(R11*1), Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l115
+	JGE          l119
 
-l114:
+l118:
 	VMULPS  (BX)(R13*1), Y1, Y2
 	VADDPS  (AX)(R13*1), Y2, Y3
 	VMOVUPS Y3, (AX)(R13*1)
@@ -2014,15 +2038,15 @@ l114:
 	ADDQ    $+32, R12
 	ADDQ    $+32, R13
 	CMPQ    R13, R8
-	JL      l114
+	JL      l118
 
-l115:
+l119:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l112
+	JL   l116
 
-l113:
+l117:
 	VZEROUPPER
 	RET
 
@@ -2042,9 +2066,9 @@ TEXT ·gaussianCreditAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l117
+	JGE    l121
 
-l116:
+l120:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2052,9 +2076,9 @@ l116:
 	VBROADCASTSS (CX)(R11*1), Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l119
+	JGE          l123
 
-l118:
+l122:
 	VMULPS  (BX)(R13*1), Z1, Z2
 	VADDPS  (AX)(R13*1), Z2, Z3
 	VMOVUPS Z3, (AX)(R13*1)
@@ -2069,15 +2093,15 @@ l118:
 	ADDQ    $+64, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, R8
-	JL      l118
+	JL      l122
 
-l119:
+l123:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l116
+	JL   l120
 
-l117:
+l121:
 	VZEROUPPER
 	RET
 
@@ -2092,9 +2116,9 @@ TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
 	VXORPS Y0, Y0, Y0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l121
+	JGE    l125
 
-l120:
+l124:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2102,9 +2126,9 @@ l120:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l123
+	JGE     l127
 
-l122:
+l126:
 	VMOVUPS      (AX)(R9*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2127,14 +2151,14 @@ l122:
 	VMOVUPS      Y1, (SI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l122
+	JL           l126
 
-l123:
+l127:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l125
+	JGE  l129
 
-l124:
+l128:
 	VMOVUPS      (AX)(R9*1), Y1
 	VMOVUPS      (SI)(R9*1), Y2
 	VMOVUPS      (DX)(R9*1), Y3
@@ -2157,14 +2181,14 @@ l124:
 	VFMADD231PS  Y2, Y3, Y0
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l124
+	JL           l128
 
-l125:
+l129:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l120
+	JL   l124
 
-l121:
+l125:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2226,9 +2250,9 @@ TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
 	VXORPS Z0, Z0, Z0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l127
+	JGE    l131
 
-l126:
+l130:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2236,9 +2260,9 @@ l126:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l129
+	JGE     l133
 
-l128:
+l132:
 	VMOVUPS      (AX)(R9*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2261,14 +2285,14 @@ l128:
 	VMOVUPS      Z1, (SI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l128
+	JL           l132
 
-l129:
+l133:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l131
+	JGE  l135
 
-l130:
+l134:
 	VMOVUPS      (AX)(R9*1), Z1
 	VMOVUPS      (SI)(R9*1), Z2
 	VMOVUPS      (DX)(R9*1), Z3
@@ -2291,14 +2315,14 @@ l130:
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l130
+	JL           l134
 
-l131:
+l135:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l126
+	JL   l130
 
-l127:
+l131:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2323,9 +2347,9 @@ TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
 	VXORPS Y0, Y0, Y0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l133
+	JGE    l137
 
-l132:
+l136:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2333,9 +2357,9 @@ l132:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l135
+	JGE     l139
 
-l134:
+l138:
 	VMOVUPS      (AX)(R10*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2358,14 +2382,14 @@ l134:
 	VMOVUPS      Y1, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l134
+	JL           l138
 
-l135:
+l139:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l137
+	JGE  l141
 
-l136:
+l140:
 	VMOVUPS      (AX)(R10*1), Y1
 	VMOVUPS      (DI)(R10*1), Y2
 	VMOVUPS      (DX)(R10*1), Y3
@@ -2397,14 +2421,14 @@ l136:
 	VMOVUPS      Y1, (SI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l136
+	JL           l140
 
-l137:
+l141:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l132
+	JL   l136
 
-l133:
+l137:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2427,9 +2451,9 @@ TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
 	VXORPS Z0, Z0, Z0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l139
+	JGE    l143
 
-l138:
+l142:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2437,9 +2461,9 @@ l138:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l141
+	JGE     l145
 
-l140:
+l144:
 	VMOVUPS      (AX)(R10*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2462,14 +2486,14 @@ l140:
 	VMOVUPS      Z1, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l140
+	JL           l144
 
-l141:
+l145:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l143
+	JGE  l147
 
-l142:
+l146:
 	VMOVUPS      (AX)(R10*1), Z1
 	VMOVUPS      (DI)(R10*1), Z2
 	VMOVUPS      (DX)(R10*1), Z3
@@ -2501,14 +2525,14 @@ l142:
 	VMOVUPS      Z1, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l142
+	JL           l146
 
-l143:
+l147:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l138
+	JL   l142
 
-l139:
+l143:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2531,9 +2555,9 @@ TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l145
+	JGE  l149
 
-l144:
+l148:
 	VMOVUPS      (CX)(SI*1), Y0
 	VORPS        c80000000<>+0(SB), Y0, Y0
 	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
@@ -2562,9 +2586,9 @@ l144:
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $+32, SI
 	CMPQ         SI, BX
-	JL           l144
+	JL           l148
 
-l145:
+l149:
 	VZEROUPPER
 	RET
 
@@ -2588,9 +2612,9 @@ TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l147
+	JGE  l151
 
-l146:
+l150:
 	VMOVUPS      (CX)(SI*1), Z0
 	VORPS        c80000000<>+0(SB), Z0, Z0
 	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
@@ -2619,9 +2643,9 @@ l146:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JL           l146
+	JL           l150
 
-l147:
+l151:
 	VZEROUPPER
 	RET
 
@@ -2636,9 +2660,9 @@ TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l149
+	JGE    l153
 
-l148:
+l152:
 	VMOVUPS     (CX)(SI*1), Y1
 	VSUBPS      (AX)(SI*1), Y1, Y1
 	VMULPS      (DX)(SI*1), Y1, Y2
@@ -2646,9 +2670,9 @@ l148:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          l148
+	JL          l152
 
-l149:
+l153:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2670,9 +2694,9 @@ TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l151
+	JGE    l155
 
-l150:
+l154:
 	VMOVUPS     (CX)(SI*1), Z1
 	VSUBPS      (AX)(SI*1), Z1, Z1
 	VMULPS      (DX)(SI*1), Z1, Z2
@@ -2680,9 +2704,9 @@ l150:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          l150
+	JL          l154
 
-l151:
+l155:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2707,9 +2731,9 @@ TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l153
+	JGE    l157
 
-l152:
+l156:
 	VMOVUPS      (AX)(DI*1), Y1
 	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
 	VMINPS       c42a00000<>+0(SB), Y1, Y1
@@ -2740,9 +2764,9 @@ l152:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           l152
+	JL           l156
 
-l153:
+l157:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2775,9 +2799,9 @@ TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l155
+	JGE    l159
 
-l154:
+l158:
 	VMOVUPS      (AX)(DI*1), Z1
 	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
 	VMINPS       c42a00000<>+0(SB), Z1, Z1
@@ -2808,9 +2832,9 @@ l154:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           l154
+	JL           l158
 
-l155:
+l159:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

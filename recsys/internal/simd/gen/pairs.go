@@ -29,7 +29,7 @@ func (u unit) reciprocals(a, b, one vector) [2]vector {
 	return [2]vector{u.mul(both, b), u.mul(both, a)}
 }
 
-// pairBlock takes two passes along the losers for each winner, and two classes at a time.
+// pairBlock takes three passes along the losers for each winner, and two classes at a time.
 func pairBlock(u unit) {
 	winner, losers, mask, shares := pointer("winners"), pointer("losers"), pointer("mask"), pointer("shares")
 	run, tileEnd := inBytes(integer("nLosers")), integer("classes")
@@ -48,7 +48,10 @@ func pairBlock(u unit) {
 					VFMADD231PS(u.broadcast(at(winner, z).Offset(c*tileClass+tileWeight)), inverse, sums[c])
 				}
 			})
-			probability, live := u.add(sums[0], sums[1]), u.load(at(mask, j))
+			VMOVUPS(u.add(sums[0], sums[1]), at(shares, j))
+		})
+		each(run, u.bytes(), func(j reg.Register) { // apart, so that no division waits for another
+			probability, live := u.load(at(shares, j)), u.load(at(mask, j))
 			VMOVUPS(u.div(live, probability), at(shares, j))
 			VFMADD213PS(u.sub(one, live), live, probability) // 1 past the end of the run
 			product, exponent := u.split(u.mul(mantissas, probability), 1)
@@ -62,7 +65,7 @@ func pairBlock(u unit) {
 	VMOVUPS(exponents, Mem{Base: pointer("exponents")})
 }
 
-// creditRun is pairBlock's second pass, for the two classes at offset z.
+// creditRun is pairBlock's last pass, for the two classes at offset z.
 func (u unit) creditRun(winner Mem, losers, z, shares, run reg.Register) {
 	var weights, wins, denoms [2]vector
 	for c := range weights {
