@@ -1,6 +1,6 @@
 // Command bench times prefbook, and prints the tables of docs/performance.md.
 //
-//	go run ./bench [-run REGEXP] [peers] [notebook] [sizes] [netflix]
+//	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix]
 //
 // With no part named it runs the first three.
 package main

@@ -22,11 +22,11 @@ func duration(seconds float64) string {
 	return fmt.Sprintf("%.3g s", seconds)
 }
 
-// measure gives the best time of up to five runs, stopping once two seconds are spent, and the most
+// measure gives the best time of up to five runs, stopping once a second is spent, and the most
 // that the heap grew by in any, garbage included.
 func measure(job func()) cost {
 	best, spent := cost{seconds: math.Inf(1)}, 0.0
-	for run := 0; run < 5 && spent < 2; run++ {
+	for run := 0; run < 5 && spent < 1; run++ {
 		runtime.GC()
 		before, stop, peak := heapBytes(), make(chan struct{}), make(chan float64)
 		go watchHeap(stop, peak)

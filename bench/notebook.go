@@ -19,7 +19,7 @@ report := ""`
 
 // notebookTiming takes the best of as many runs as measure does.
 const notebookTiming = `best, spent := math.Inf(1), 0.0
-for run := 0; run < 5 && spent < 2; run++ {
+for run := 0; run < 5 && spent < 1; run++ {
 	began := time.Now()
 	%s
 	took := time.Since(began).Seconds()

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"flag"
 	"fmt"
+	"log"
 	"path/filepath"
 	"strings"
 
@@ -16,8 +18,7 @@ var sizes = []datasets.Synthetic{
 	{Users: 60000, Items: 7400, Ratings: 1e7},
 }
 
-// tooSlow is the time past which a job is not tried at the next size.
-const tooSlow = 8
+var patience = flag.Float64("patience", 6, "a job that takes more `seconds` than this is not tried at the next size")
 
 // sizes times every job at each size, on synthetic ratings.
 func (s suite) sizes() {
@@ -27,9 +28,10 @@ func (s suite) sizes() {
 		ratings := must(settings.Generate(s.ctx)).Ratings
 		in := input{s.ctx, ratings, must(recsys.Holdout{}.Split(ratings)), filepath.Join(s.dir, "data")}
 		for k, j := range all {
-			if s.wanted.MatchString(j.name) && len(costs[k]) == size && (size == 0 || costs[k][size-1].seconds < tooSlow) {
+			if s.wanted.MatchString(j.name) && len(costs[k]) == size && (size == 0 || costs[k][size-1].seconds < *patience) {
 				if run := j.prepare(in); run != nil {
 					costs[k] = append(costs[k], measure(run))
+					log.Printf("%d ratings, %s: %v", settings.Ratings, j.name, costs[k][size])
 				}
 			}
 		}

@@ -68,8 +68,7 @@ func TestNotebooksRun(t *testing.T) {
 	}
 }
 
-// machinePath matches somebody's own folders. A temporary folder that the notebook made may show.
-var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work)/\S*`)
+var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work|tmp)/\S*`)
 
 func TestNotebooksAreSavedAfterOneCleanRun(t *testing.T) {
 	forEachNotebook(t, true, func(t *testing.T, content []byte) {

@@ -70,10 +70,11 @@ func prepareComponents(fitter componentMethod, rank *int, data mat.Matrix) (*Com
 }
 
 // Data is the table that the model describes.
-func (m *ComponentModel) Data() *Matrix { return &Matrix{m.users, m.items, m.data} }
+func (m *ComponentModel) Data() *Matrix { return &Matrix{m.users, m.items, m.data, m.label} }
 
 func (m *ComponentModel) hold(table *Matrix) {
 	m.users, m.items, m.data, m.seen = table.rows, table.columns, table.cells, table.cells.Values.Pattern
+	m.label = table.label
 }
 
 // denseBytes estimates the memory of a solver that keeps so many float64s for each row and column.
@@ -220,14 +221,14 @@ func (m *ComponentModel) FoldIn(ctx context.Context, extra *Ratings) (*Component
 			changed.Append(columns, values, missing)
 		}
 	}
-	rows, err := m.place(ctx, "FoldIn", &Matrix{ids.New(f.users.NamesAt(f.changed)), m.items, changed})
+	rows, err := m.place(ctx, "FoldIn", &Matrix{ids.New(f.users.NamesAt(f.changed)), m.items, changed, m.label})
 	if err != nil {
 		return nil, err
 	}
 	rows.means.Data = mergeRows(f, m.factors.Users.Data, rows.means.Data, rows.means.Width)
 	rows.deviations.Data = mergeRows(f, m.deviations.Data, rows.deviations.Data, rows.deviations.Width)
 	folded := *m
-	folded.hold(&Matrix{f.users, m.items, all})
+	folded.hold(&Matrix{f.users, m.items, all, m.label})
 	folded.replaceRows(rows)
 	return &folded, nil
 }

@@ -70,22 +70,6 @@ func TestRealLogisticPCAReproducesThePaper(t *testing.T) {
 	}
 }
 
-// BenchmarkLogisticPCA fits who rated what in MovieLens 100K.
-func BenchmarkLogisticPCA(b *testing.B) {
-	data := realTable(b, "ml-100k")
-	for name, fitter := range map[string]recsys.LogisticPCA{"default": {Rank: 8}, "published": recsys.PublishedLogisticPCA(8)} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				m, err := fitter.Fit(b.Context(), data)
-				if err != nil {
-					b.Fatal(err)
-				}
-				b.ReportMetric(m.LogLikelihood(), "log-likelihood")
-			}
-		})
-	}
-}
-
 // The settings of both models won on a validation split of the training visits, in notebook 03.
 func TestRealLogisticPCARecommendsBetterThanPopularityAndPCA(t *testing.T) {
 	split, err := recsys.Holdout{Count: 1, Seed: 1}.Split(realTable(t, "msweb").Ratings())

@@ -313,7 +313,7 @@ func TestConformanceSimilarItemsShareACamp(t *testing.T) {
 }
 
 func TestConformanceSavedModelIsTheSame(t *testing.T) {
-	r, extra := twoCamps(t, 30, 20, 0.5), ratingLines(t, "new 1 5, new 2 1, new 3 4")
+	r, extra := twoCamps(t, 30, 20, 0.5).Labelled("synthetic"), ratingLines(t, "new 1 5, new 2 1, new 3 4")
 	eachFitter(t, func(t *testing.T, f Fitter, _ int) {
 		m, path := mustFit(t, f, r), filepath.Join(t.TempDir(), "model")
 		err := Save(path, m)
@@ -321,7 +321,7 @@ func TestConformanceSavedModelIsTheSame(t *testing.T) {
 		if err = errors.Join(err, loadErr); err != nil {
 			t.Fatal(err)
 		}
-		if fmt.Sprint(loaded) != m.String() || m.HTML() == "" || !slices.Equal(allScores(loaded, r), allScores(m, r)) {
+		if fmt.Sprint(loaded) != m.String() || !strings.Contains(m.HTML(), "synthetic") || !slices.Equal(allScores(loaded, r), allScores(m, r)) {
 			t.Fatalf("saved %v, and loaded %v", m, loaded)
 		}
 		want, err := foldAny(t.Context(), m, extra)

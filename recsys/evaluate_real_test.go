@@ -88,32 +88,3 @@ func TestModelsSuitDifferentTasks(t *testing.T) {
 		t.Error("want Blend ahead on held-out items, and LogisticPCA on the catalogue")
 	}
 }
-
-func benchmarkFitAndPredict(b *testing.B, split Split, metric Metric, fitters ...Fitter) {
-	for k, name := range fitterNames(fitters) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				c, err := Compare{Models: fitters[k : k+1], Metrics: []Metric{metric}}.Run(b.Context(), split)
-				if err != nil {
-					b.Fatal(err)
-				}
-				b.ReportMetric(c.Mean(name, metric), metric.String())
-			}
-		})
-	}
-}
-
-// BenchmarkKNN fits four fifths of MovieLens 1M, and predicts the rest.
-func BenchmarkKNN(b *testing.B) {
-	split := splitBy(b, RandomSplit{}, dataRatings(b, "ml-1m/ratings.dat"))
-	benchmarkFitAndPredict(b, split, RMSE{}, PublishedUserKNN(40), PublishedItemKNN(40), UserKNN{}, ItemKNN{})
-}
-
-// BenchmarkEigenRank ranks for the 500 test users of the paper's protocol.
-func BenchmarkEigenRank(b *testing.B) {
-	e, err := PaperProtocol{}.Split(dataRatings(b, "ml-1m/ratings.dat"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	benchmarkFitAndPredict(b, e.Folds[0], NDCG{}, PublishedEigenRank(100), EigenRank{Neighbours: 100}, EigenRank{})
-}

@@ -20,6 +20,7 @@ import (
 type Matrix struct {
 	rows, columns *ids.Index
 	cells         cells.Table
+	label         string // of the data, such as "synthetic"
 }
 
 // Matrix has a row for each user and a column for each item. What a user did not rate is 0, which
@@ -28,7 +29,7 @@ func (r *Ratings) Matrix() *Matrix {
 	if r.Len() == 0 {
 		return nil
 	}
-	return &Matrix{r.users, r.items, cells.Table{Values: r.byUser, Missing: emptyPattern(r.users.Len(), r.items.Len())}}
+	return &Matrix{r.users, r.items, cells.Table{Values: r.byUser, Missing: emptyPattern(r.users.Len(), r.items.Len())}, r.source.label}
 }
 
 // LabelMatrix copies a matrix and names its rows and columns. Nil labels count from 1.
@@ -41,7 +42,7 @@ func LabelMatrix(m mat.Matrix, rows, columns []string) (*Matrix, error) {
 	if len(rows) != height || len(columns) != width {
 		return nil, fmt.Errorf("got %d row labels and %d column labels for a matrix of %d × %d", len(rows), len(columns), height, width)
 	}
-	labelled := &Matrix{ids.New(rows), ids.New(columns), cells.FromDense(height, width, m.At)}
+	labelled := &Matrix{ids.New(rows), ids.New(columns), cells.FromDense(height, width, m.At), ""}
 	if err := cmp.Or(checkDistinctLabels("rows", labelled.rows), checkDistinctLabels("columns", labelled.columns)); err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func asMatrix(data mat.Matrix) (*Matrix, error) {
 		return data, nil
 	case *Binary:
 		ones := sparse.Matrix[float64]{Pattern: data.ones, Val: slices.Repeat([]float64{1}, data.Ones())}
-		return &Matrix{data.rows, data.columns, cells.Table{Values: ones, Missing: data.missing}}, nil
+		return &Matrix{data.rows, data.columns, cells.Table{Values: ones, Missing: data.missing}, data.label}, nil
 	}
 	return LabelMatrix(data, nil, nil)
 }
@@ -123,13 +124,13 @@ func alignedTo(columns *ids.Index, data mat.Matrix) (*Matrix, error) {
 		if m.columns.Len() != columns.Len() {
 			return nil, fmt.Errorf("the matrix has %d columns, and the model %d", m.columns.Len(), columns.Len())
 		}
-		return &Matrix{m.rows, columns, m.cells}, nil
+		return &Matrix{m.rows, columns, m.cells, m.label}, nil
 	}
 	position := columns.FindAll(m.columns.Names())
 	if slices.Max(position) == ids.Unknown {
 		return nil, fmt.Errorf("the model knows none of the columns, such as %q", m.columns.Name(0))
 	}
-	return &Matrix{m.rows, columns, m.cells.Rearrange(position, columns.Len())}, nil
+	return &Matrix{m.rows, columns, m.cells.Rearrange(position, columns.Len()), m.label}, nil
 }
 
 // largestCell keeps squares and their sums well within float32.

@@ -50,7 +50,8 @@ type engine interface {
 // fitted is what every model in this package embeds. It turns ids into indices and back.
 type fitted struct {
 	title        string
-	settings     any // the fitter, with its defaults filled in
+	label        string // of the data, such as "synthetic"
+	settings     any    // the fitter, with its defaults filled in
 	users, items *ids.Index
 	seen         sparse.Pattern // users × items, each row ascending
 	train        *Ratings       // nil unless the model was fitted on ratings
@@ -60,7 +61,7 @@ type fitted struct {
 
 // fittedOn starts a model of ratings.
 func fittedOn(train *Ratings, title string, settings any, e engine, history loop.History) fitted {
-	return fitted{title, settings, train.users, train.items, train.byUser.Pattern, train, e, history}
+	return fitted{title, train.source.label, settings, train.users, train.items, train.byUser.Pattern, train, e, history}
 }
 
 func (m *fitted) base() *fitted { return m }
@@ -104,8 +105,8 @@ func (m *fitted) card() show.Card {
 	card := show.Card{Title: m.title, Facts: []show.Fact{
 		{Label: "data", Value: fmt.Sprintf("%s users × %s items", show.Count(m.users.Len()), show.Count(m.items.Len()))},
 	}}
-	if m.train != nil && m.train.source.label != "" {
-		card.Facts[0].Value += " (" + m.train.source.label + ")"
+	if m.label != "" {
+		card.Facts[0].Value += " (" + m.label + ")"
 	}
 	if settings := describeSettings(m.settings); settings != "" {
 		card.Facts = append(card.Facts, show.Fact{Label: "settings", Value: settings})

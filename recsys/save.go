@@ -94,6 +94,7 @@ func persistModel(a *store.Archive, m *Model, outer *fitted) {
 	}
 	base := model.base()
 	a.String("title", &base.title)
+	a.String("label", &base.label)
 	a.Settings("settings", settings.Interface())
 	base.settings = settings.Elem().Interface()
 	a.Must(checkSettings(base.settings))
@@ -121,9 +122,8 @@ func (m *fitted) persistData(a *store.Archive, outer *fitted) {
 		return
 	}
 	if a.Loading() {
-		m.train = &Ratings{users: m.users, items: m.items, byUser: sparse.Matrix[float64]{Pattern: m.seen}}
+		m.train = &Ratings{users: m.users, items: m.items, byUser: sparse.Matrix[float64]{Pattern: m.seen}, source: sourceNotes{label: m.label}}
 	}
-	a.String("label", &m.train.source.label)
 	a.Float64s("ratings", &m.train.byUser.Val, m.seen.Len())
 	a.Must(m.train.checkScale())
 }
