@@ -70,7 +70,9 @@ func someComponents(in input) *recsys.ComponentModel {
 
 func modelJobs() []job {
 	return []job{
-		given("`Recommend(10)` for everyone", quickMF, func(_ input, m *recsys.MFModel) { check(m.Recommend(10).Err) }),
+		given("`Recommend(10)` for everyone, from an `MF`", quickMF, func(_ input, m *recsys.MFModel) { check(m.Recommend(10).Err) }),
+		upTo(1e6, given("the same from a `Blend`", func(in input) *recsys.BlendModel { return must(recsys.Blend{}.Fit(in.ctx, in.ratings)) },
+			func(_ input, m *recsys.BlendModel) { check(m.Recommend(10).Err) })),
 		given("`Similar`", quickMF, func(in input, m *recsys.MFModel) { check(m.Similar(10, in.split.Train.Items()[0]).Err) }),
 		given("`Explain`", quickMF, func(in input, m *recsys.MFModel) { check(m.Explain("1", in.split.Train.Items()[0]).Err) }),
 		given("`FoldIn` of one user", quickMF, func(in input, m *recsys.MFModel) {

@@ -18,10 +18,10 @@ import (
 )
 
 // Blend averages several models' standardised scores. The default is our most accurate ranker of
-// rated items: BayesMF of the ratings, BayesMF of their gains, and LowRankBT.
+// rated items: BayesMF of the ratings, BayesMF of their gains, LowRankBT and ItemKNN.
 type Blend struct {
 	Members []Fitter  // fitters of this package
-	Weights []float64 // one for each member; default equal
+	Weights []float64 // one for each member; default equal, or 1, 1.5, 1 and 1 for the default members
 	Seed    int64     // of the default members
 }
 
@@ -41,7 +41,10 @@ func (s Blend) Fit(ctx context.Context, train *Ratings) (*BlendModel, error) {
 	}
 	fitters, weights := s.Members, slices.Clone(s.Weights)
 	if len(fitters) == 0 {
-		fitters = []Fitter{BayesMF{Seed: s.Seed}, BayesMF{Gains: true, Seed: s.Seed + 1}, LowRankBT{Seed: s.Seed + 2}}
+		fitters = []Fitter{BayesMF{Seed: s.Seed}, BayesMF{Gains: true, Seed: s.Seed + 1}, LowRankBT{Seed: s.Seed + 2}, ItemKNN{}}
+		if len(weights) == 0 {
+			weights = []float64{1, 1.5, 1, 1}
+		}
 	}
 	if len(weights) == 0 {
 		weights = slices.Repeat([]float64{1}, len(fitters))

@@ -42,26 +42,33 @@ func (b blender) Similarities(item int, out []float64) {
 	floats.Scale(1/max(count, 1), out)
 }
 
-// Top sets factor models side by side, so that one matrix product scores the blend.
+// Top sets the factor models side by side, so that one matrix product scores them all.
 func (b blender) Top(ctx context.Context, n int, users []int32, seen sparse.Pattern) ([][]topn.Entry, error) {
-	var models []*factor.Model
-	for _, e := range b.engines {
+	var (
+		models  []*factor.Model
+		weights []float64
+		others  blender
+	)
+	for k, e := range b.engines {
 		if model, ok := e.(*factor.Model); ok {
-			models = append(models, model)
+			models, weights = append(models, model), append(weights, b.weights[k])
+		} else {
+			others = blender{append(others.engines, e), append(others.weights, b.weights[k]), append(others.centres, b.centres[k])}
 		}
 	}
-	if len(models) < len(b.engines) || len(users) < 32 {
+	if len(models) == 0 || len(users) < 32 {
 		return topByScore(ctx, b, n, users, seen)
 	}
 	var lists [][]topn.Entry
 	for some := range slices.Chunk(users, 1<<13) { // a joined row is long: bound the memory
-		more, err := factor.Join(models, b.weights, some).Top(ctx, n, countFrom[int32](0, len(some)), seen.Pick(some))
+		ofSome := func(e engine) factor.Scorer {
+			return func(k int, items []int32, out []float64) { e.Score(int(some[k]), items, out) }
+		}
+		more, err := factor.Join(models, weights, some).Shortlist(ctx, n, countFrom[int32](0, len(some)), seen.Pick(some), ofSome(others), ofSome(b))
 		if err != nil {
 			return nil, err
 		}
-		for k, list := range more {
-			lists = append(lists, topn.Rescore(list, func(items []int32, out []float64) { b.Score(int(some[k]), items, out) }))
-		}
+		lists = append(lists, more...)
 	}
 	return lists, nil
 }

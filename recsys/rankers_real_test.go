@@ -52,10 +52,11 @@ func TestRankersOnRealRatings(t *testing.T) {
 			margin         float64
 		}{{"PLPA", "ItemMean", set.plpa}, {"MF", "ItemMean", set.mf}, {"Blend", "MF", .008}} {
 			test, err := c.Test(claim.model, claim.against, NDCG{})
-			if !*allFolds {
-				claim.margin -= .004 // one fold is that much noisier
+			holds := test.Difference >= claim.margin && test.P < .01
+			if !*allFolds { // one fold can only show that the margin is within its interval
+				holds = test.Difference > 0 && test.High >= claim.margin
 			}
-			if t.Logf("%s: %s − %s = %.4f, p = %.2g", set.path, claim.model, claim.against, test.Difference, test.P); err != nil || test.Difference < claim.margin || test.P >= .01 {
+			if t.Logf("%s: %s − %s = %.4f, p = %.2g", set.path, claim.model, claim.against, test.Difference, test.P); err != nil || !holds {
 				t.Errorf("want at least %v (%v)", claim.margin, err)
 			}
 		}
@@ -87,26 +88,39 @@ func TestNoDefaultLosesToTheItemMean(t *testing.T) {
 	}
 }
 
+// Each tenth of the users in turn is left out of the fit, and then folded in.
 func TestFoldInIsAsGoodAsRefitting(t *testing.T) {
-	path, models := "ml-100k/u.data", []Fitter{PLPA{}, MF{}}
+	models := []Fitter{PLPA{}, MF{}}
 	if *allFolds {
-		path, models = "ml-1m/ratings.dat", append(models, PLSA{}, LowRankBT{}, BayesMF{}, Blend{}, UserKNN{}, ItemKNN{})
+		models = append(models, PLSA{}, LowRankBT{}, BayesMF{}, Blend{}, UserKNN{}, ItemKNN{}, EigenRank{})
 	}
-	split := splitBy(t, Holdout{}, dataRatings(t, path))
-	late := func(r *Ratings, want bool) *Ratings { // a tenth of the users
-		return r.subset(func(u, _ int) bool { return (split.Train.users.Find(r.users.Name(u))%10 == 0) == want })
-	}
-	test := Split{split.Train, late(split.Test, true)}
+	split := splitBy(t, Holdout{}, dataRatings(t, "ml-100k/u.data"))
 	for _, f := range models {
-		folded, err := foldAny(t.Context(), mustFit(t, f, late(split.Train, false)), late(split.Train, true))
-		if err != nil {
-			t.Fatal(err)
+		folded := make([]Model, 10)
+		for tenth := range folded {
+			late := func(want bool) *Ratings {
+				return split.Train.subset(func(u, _ int) bool { return (u%10 == tenth) == want })
+			}
+			var err error
+			if folded[tenth], err = foldAny(t.Context(), mustFit(t, f, late(false)), late(true)); err != nil {
+				t.Fatal(err)
+			}
 		}
-		gap := reportOn(t, folded, test).Mean(NDCG{}) - reportOn(t, mustFit(t, f, split.Train), test).Mean(NDCG{})
-		if t.Logf("%T: %+.4f", f, gap); math.IsNaN(gap) || gap < -.005 {
-			t.Error("fold-in loses too much")
+		gap := reportOn(t, byTenth{split.Train, folded}, split).Mean(NDCG{}) - reportOn(t, mustFit(t, f, split.Train), split).Mean(NDCG{})
+		if t.Logf("%T: %+.4f", f, gap); !(math.Abs(gap) <= .005) {
+			t.Error("want it within .005")
 		}
 	}
+}
+
+// byTenth scores each user with the model that folded them in.
+type byTenth struct {
+	train  *Ratings
+	models []Model
+}
+
+func (m byTenth) Score(user string, items []string) []float64 {
+	return m.models[m.train.users.Find(user)%10].Score(user, items)
 }
 
 func TestCountsRankTheCatalogue(t *testing.T) {

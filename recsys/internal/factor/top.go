@@ -14,24 +14,32 @@ import (
 
 // Top gives each user the n best items that are not in their row of seen, best first.
 func (m *Model) Top(ctx context.Context, n int, users []int32, seen sparse.Pattern) ([][]topn.Entry, error) {
-	lists := make([][]topn.Entry, len(users))
-	if len(users) < simd.Band { // too few to repay laying out the catalogue
-		all, scores := m.catalogue(), make([]float64, m.Items.Rows())
-		for k, u := range users {
-			m.Score(int(u), all, scores)
-			lists[k] = topn.Of(n, scores, seen.Columns(int(u)))
-		}
-		return lists, ctx.Err()
+	if len(users) >= simd.Band { // enough to repay laying out the catalogue
+		return m.Shortlist(ctx, n, users, seen, nil, m.Score)
 	}
-	shelf := m.shelve()
+	lists, all, scores := make([][]topn.Entry, len(users)), m.catalogue(), make([]float64, m.Items.Rows())
+	for k, u := range users {
+		m.Score(int(u), all, scores)
+		lists[k] = topn.Of(n, scores, seen.Columns(int(u)))
+	}
+	return lists, ctx.Err()
+}
+
+// Scorer writes a user's score for each item to out.
+type Scorer func(user int, items []int32, out []float64)
+
+// Shortlist is Top by a matrix product, plus any bonus that is not nil. The lists get exact's scores.
+func (m *Model) Shortlist(ctx context.Context, n int, users []int32, seen sparse.Pattern, bonus, exact Scorer) ([][]topn.Entry, error) {
+	lists, shelf := make([][]topn.Entry, len(users)), m.shelve()
 	type scratch struct {
 		rows   Table
 		scores Table
+		extra  []float64
 		best   *topn.List
 	}
 	const group = 4 * simd.Band // users who share one pass over the catalogue
 	newScratch := func() scratch {
-		return scratch{NewTable(group, m.Users.Width), NewTable(group, len(shelf.order)), topn.New(n)}
+		return scratch{NewTable(group, m.Users.Width), NewTable(group, len(shelf.order)), make([]float64, len(shelf.order)), topn.New(n)}
 	}
 	return lists, parallel.For(ctx, parallel.Even(len(users), group), newScratch, func(s scratch, lo, hi int) {
 		for k, u := range users[lo:hi] {
@@ -39,8 +47,14 @@ func (m *Model) Top(ctx context.Context, n int, users []int32, seen sparse.Patte
 		}
 		shelf.score(s.rows, s.scores)
 		for k, u := range users[lo:hi] {
+			if scores := s.scores.Row(k); bonus != nil {
+				bonus(int(u), shelf.order, s.extra)
+				for p, extra := range s.extra {
+					scores[p] += float32(extra)
+				}
+			}
 			list := shelf.pick(s.scores.Row(k), seen.Columns(int(u)), s.best)
-			lists[lo+k] = topn.Rescore(list, func(items []int32, out []float64) { m.Score(int(u), items, out) })
+			lists[lo+k] = topn.Rescore(list, func(items []int32, out []float64) { exact(int(u), items, out) })
 		}
 	})
 }
