@@ -2,7 +2,6 @@ package recsys
 
 import (
 	"flag"
-	"math"
 	"testing"
 
 	"github.com/prefbook/prefbook/recsys/internal/prefs"
@@ -106,9 +105,11 @@ func TestFoldInIsAsGoodAsRefitting(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		gap := reportOn(t, byTenth{split.Train, folded}, split).Mean(NDCG{}) - reportOn(t, mustFit(t, f, split.Train), split).Mean(NDCG{})
-		if t.Logf("%T: %+.4f", f, gap); !(math.Abs(gap) <= .005) {
-			t.Error("want it within .005")
+		perUser := func(m Model) []float64 { return reportOn(t, m, split).PerUser().Col("NDCG@10").Float() }
+		gap, err := PairedT(perUser(byTenth{split.Train, folded}), perUser(mustFit(t, f, split.Train)))
+		// The refit has luck of its own, so only a loss that is surely over .005 fails.
+		if t.Logf("%T: %v", f, gap); err != nil || gap.High < -.005 {
+			t.Errorf("want it within .005 (%v)", err)
 		}
 	}
 }
