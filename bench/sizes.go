@@ -18,7 +18,7 @@ var sizes = []datasets.Synthetic{
 	{Users: 60000, Items: 7400, Ratings: 1e7},
 }
 
-var patience = flag.Float64("patience", 6, "a job that takes more `seconds` than this is not tried at the next size")
+var patience = flag.Float64("patience", 3, "a job that takes more `seconds` than this is not tried at the next size")
 
 // sizes times every job at each size, on synthetic ratings.
 func (s suite) sizes() {

@@ -51,7 +51,11 @@ func (s PlackettLuce) Fit(ctx context.Context, train *Rankings) (*PlackettLuceMo
 	}
 	fit := luce.Mixture{TopK: s.TopK, Prior: s.Prior}
 	fit.RandomStart(train.items.Len(), s.Classes, uint64(s.Seed))
-	history, err := fit.EM(ctx, loop.Plan{Task: "Plackett–Luce", Steps: s.Steps, Tolerance: 1e-13 + 1e-8*s.Prior}, train.orders, train.counts)
+	plan := loop.Plan{Task: "Plackett–Luce", Steps: s.Steps, Tolerance: 1e-6}
+	if s.MaximumLikelihood { // asked for to match other programs' digits
+		plan.Tolerance = 1e-13
+	}
+	history, err := fit.EM(ctx, plan, train.orders, train.counts)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (s PLPA) Fit(ctx context.Context, train *Ratings) (*PLPAModel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), s.source(ladders, train.byUser.Pattern), func() plpa.Evidence { return plpa.AllPairs(ladders) })
+	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), s.source(ladders), func() plpa.Evidence { return plpa.AllPairs(ladders) })
 }
 
 // FitModel is Fit for the Fitter interface.
@@ -112,10 +112,10 @@ func (s PLPA) plan() loop.Plan {
 }
 
 // source samples a user's pairs: more of them for small data, where that costs nothing.
-func (s PLPA) source(ladders prefs.Ladders, seen sparse.Pattern) prefs.Source {
+func (s PLPA) source(ladders prefs.Ladders) prefs.Source {
 	sampled := prefs.Sampled{Ladders: ladders, Rivals: min(max(3e5/max(ladders.Len(), 1), 2), 16)}
 	if s.Counts {
-		return prefs.Played{Sampled: sampled, Seen: seen}
+		return prefs.Played{Sampled: sampled}
 	}
 	return sampled
 }

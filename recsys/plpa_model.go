@@ -103,7 +103,7 @@ func (m *PLPAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLPAModel, err
 		return nil, fmt.Errorf("FoldIn: the model knows user %q from comparisons, which it did not keep: use another id, or fit again", f.users.Name(int(f.changed[k])))
 	}
 	s := m.settings.(PLPA)
-	fit, source := plpa.Mixture{Classes: m.classes, Gamma: m.gamma}, s.source(ladders, f.rows.Pattern)
+	fit, source := plpa.Mixture{Classes: m.classes, Gamma: m.gamma}, s.source(ladders)
 	if s.Published {
 		fit.Mix = factor.NewTable(ladders.Rows(), m.classes)
 		followCrowd(fit.Mix, m.crowd, func(int) bool { return true })

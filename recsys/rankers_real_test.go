@@ -81,8 +81,11 @@ func TestNoDefaultLosesToTheItemMean(t *testing.T) {
 			t.Fatal(err)
 		}
 		models := []Fitter{ItemMean{}, PLPA{}, PLSA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{}}
-		if ranking := runComparison(t, Compare{Models: models, Baseline: "ItemMean"}, folds...).Ranking(NDCG{}); ranking[len(models)-1] != "ItemMean" {
-			t.Errorf("%s: best first, %v", path, ranking)
+		c := runComparison(t, Compare{Models: models, Baseline: "ItemMean"}, folds...)
+		for _, model := range c.Models()[1:] {
+			if test, err := c.Test(model, "ItemMean", NDCG{}); err != nil || test.High < 0 || *allFolds && test.Difference < 0 {
+				t.Errorf("%s: %s less the item mean is %v (%v)", path, model, test, err)
+			}
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/loop"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/simd"
 )
 
 // RandomStart draws a mixture for EM to start from. The paper names no start.
@@ -141,7 +140,7 @@ func AllPairs(ladders prefs.Ladders) Evidence {
 func ListedPairs(pairs prefs.Listed) Evidence {
 	users, items := pairs.Size()
 	return Evidence{parallel.ForTotals(users, 8*items, pairs.Cost), func(_ context.Context, m Mixture) Expecter {
-		var list simd.PairList
+		var list prefs.List
 		return func(u int, totals *Totals, counts []float64) {
 			pairs.Draw(u, nil, &list)
 			mix := m.Mix.Row(u)[:m.Classes]

@@ -163,7 +163,7 @@ func TestSampledGradientIsUnbiased(t *testing.T) {
 		return sum
 	}, logs, nil)
 
-	var list simd.PairList
+	var list prefs.List
 	gradient, random := factor.NewTable(items, classes), rand.NewPCG(5, 5)
 	for range draws {
 		prefs.Sampled{Ladders: ladders, Rivals: 2}.Draw(0, random, &list)

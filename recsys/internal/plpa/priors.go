@@ -83,7 +83,7 @@ func FoldIn(ctx context.Context, plan loop.Plan, source prefs.Source, m Mixture,
 
 // climber is one thread's share of a step.
 type climber struct {
-	pairs            simd.PairList
+	pairs            prefs.List
 	gradient, counts []float32
 	objective        float64
 }

@@ -16,10 +16,16 @@ type Source interface {
 	// Indifferent reports whether the user has no pairs.
 	Indifferent(user int) bool
 	// Draw overwrites list with the user's pairs.
-	Draw(user int, random *rand.PCG, list *simd.PairList)
+	Draw(user int, random *rand.PCG, list *List)
 }
 
-func resize(list *simd.PairList, n int) {
+// List is one user's pairs, with scratch space for drawing them.
+type List struct {
+	simd.PairList
+	absent []float32 // for each item: 1, or 0 while the user who has it is being drawn for
+}
+
+func resize(list *List, n int) {
 	list.Winners, list.Losers, list.Weights = slices.Grow(list.Winners[:0], n)[:n], slices.Grow(list.Losers[:0], n)[:n], slices.Grow(list.Weights[:0], n)[:n]
 }
 
@@ -45,7 +51,7 @@ func (s Sampled) Size() (users, items int) { return s.Rows(), s.Cols }
 func (s Sampled) Cost(user int) int { return s.Rivals * s.Count(user) }
 
 // Draw implements Source.
-func (s Sampled) Draw(user int, random *rand.PCG, list *simd.PairList) {
+func (s Sampled) Draw(user int, random *rand.PCG, list *List) {
 	items, beaten := s.Row(user)
 	n := len(items)
 	if s.Indifferent(user) {
@@ -88,22 +94,16 @@ func (l Listed) Cost(user int) int { return l.Start[user+1] - l.Start[user] }
 func (l Listed) Indifferent(user int) bool { return l.Cost(user) == 0 }
 
 // Draw implements Source.
-func (l Listed) Draw(user int, _ *rand.PCG, list *simd.PairList) {
+func (l Listed) Draw(user int, _ *rand.PCG, list *List) {
 	lo, hi := l.Start[user], l.Start[user+1]
 	list.Winners, list.Losers, list.Weights = l.Winner[lo:hi], l.Loser[lo:hi], l.Count[lo:hi]
 }
 
 // Played is Sampled for counts: more plays beat fewer, and any play beats none.
-type Played struct {
-	Sampled
-	Seen sparse.Pattern // the items that each user played, ascending
-}
-
-// unplayedRivals is how many unplayed items each played one meets, for each rival among the played.
-const unplayedRivals = 2
+type Played struct{ Sampled }
 
 // Cost implements Source.
-func (p Played) Cost(user int) int { return (1 + unplayedRivals) * p.Sampled.Cost(user) }
+func (p Played) Cost(user int) int { return 2 * p.Sampled.Cost(user) }
 
 // Indifferent implements Source.
 func (p Played) Indifferent(user int) bool {
@@ -111,30 +111,27 @@ func (p Played) Indifferent(user int) bool {
 }
 
 // Draw implements Source. Each played item's wins over the unplayed add up to a weight of Worth.
-func (p Played) Draw(user int, random *rand.PCG, list *simd.PairList) {
+func (p Played) Draw(user int, random *rand.PCG, list *List) {
 	p.Sampled.Draw(user, random, list)
-	played := p.Seen.Columns(user)
+	played := p.Columns(user)
 	if len(played) == p.Cols {
 		return
 	}
-	rivals := unplayedRivals * p.Rivals
-	for range rivals {
+	if list.absent == nil {
+		list.absent = slices.Repeat([]float32{1}, p.Cols)
+	}
+	for _, item := range played {
+		list.absent[item] = 0
+	}
+	// A rival is any item. One that the user played weighs nothing, and the rest make up for that.
+	weight := Worth / float32(p.Rivals) * float32(p.Cols) / float32(p.Cols-len(played))
+	for range p.Rivals {
 		for _, item := range played {
-			list.Winners, list.Weights = append(list.Winners, item), append(list.Weights, Worth/float32(rivals))
-			list.Losers = append(list.Losers, nthAbsent(played, below(random.Uint64(), p.Cols-len(played))))
+			rival := int32(below(random.Uint64(), p.Cols))
+			list.Winners, list.Losers, list.Weights = append(list.Winners, item), append(list.Losers, rival), append(list.Weights, weight*list.absent[rival])
 		}
 	}
-}
-
-// nthAbsent is the nth number, from 0, that the ascending list lacks.
-func nthAbsent(list []int32, n int) int32 {
-	lo, hi := 0, len(list)
-	for lo < hi {
-		if mid := (lo + hi) / 2; int(list[mid])-mid <= n {
-			lo = mid + 1
-		} else {
-			hi = mid
-		}
+	for _, item := range played {
+		list.absent[item] = 1
 	}
-	return int32(n + lo)
 }
