@@ -34,7 +34,7 @@ func (m *factored) withUsers(f folding, rows factor.Table) factored {
 // influences lists the rated items, and their parts before the model's scale.
 func (m *factored) explainByRatings(user, item, rest string, influences func(row sparse.Matrix[float64], u, i int) ([]int32, []float64)) dataframe.DataFrame {
 	return m.explain(user, item, func(u, i int) []reason {
-		row := sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: m.items.Len(), Start: []int{0}}}
+		row := sparse.Empty[float64](m.items.Len())
 		row.Append(m.train.byUser.Row(u))
 		reasons := []reason{{rest, item, m.Score(user, []string{item})[0]}}
 		rated, parts := influences(row, u, i)

@@ -29,11 +29,8 @@ func (m *fitted) fold(extra *Ratings) (folding, error) {
 	f := folding{fitted: *m}
 	f.users = ids.Union(m.users, extra.users)
 	f.former = m.users.FindAll(f.users.Names())
-	empty := func() sparse.Matrix[float64] {
-		return sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: m.items.Len(), Start: []int{0}}}
-	}
-	all := empty()
-	f.rows = empty()
+	all := sparse.Empty[float64](m.items.Len())
+	f.rows = sparse.Empty[float64](m.items.Len())
 	for u, name := range f.users.Names() {
 		items, values := m.row(int(f.former[u]))
 		if e := extra.users.Find(name); e != ids.Unknown {

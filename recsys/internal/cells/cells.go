@@ -19,7 +19,7 @@ type Table struct {
 // New returns a table with no rows yet.
 func New(columns int) Table {
 	return Table{
-		Values:  sparse.Matrix[float64]{Pattern: sparse.Pattern{Cols: columns, Start: []int{0}}},
+		Values:  sparse.Empty[float64](columns),
 		Missing: sparse.Pattern{Cols: columns, Start: []int{0}},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/simd"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
@@ -17,7 +18,7 @@ func (m *Model) Top(ctx context.Context, n int, users []int32, seen sparse.Patte
 	if len(users) >= simd.Band { // enough to repay laying out the catalogue
 		return m.Shortlist(ctx, n, users, seen, nil, m.Score)
 	}
-	lists, all, scores := make([][]topn.Entry, len(users)), m.catalogue(), make([]float64, m.Items.Rows())
+	lists, all, scores := make([][]topn.Entry, len(users)), ids.Every(m.Items.Rows()), make([]float64, m.Items.Rows())
 	for k, u := range users {
 		m.Score(int(u), all, scores)
 		lists[k] = topn.Of(n, scores, seen.Columns(int(u)))
@@ -59,14 +60,6 @@ func (m *Model) Shortlist(ctx context.Context, n int, users []int32, seen sparse
 	})
 }
 
-func (m *Model) catalogue() []int32 {
-	all := make([]int32, m.Items.Rows())
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}
-
 // shelf is the catalogue laid out for a matrix product. The items that most users like come first,
 // so that a list fills with good ones early and few later ones disturb it.
 type shelf struct {
@@ -76,7 +69,7 @@ type shelf struct {
 
 func (m *Model) shelve() shelf {
 	n, width := m.Items.Rows(), m.Items.Width
-	s, usual := shelf{m.catalogue(), make([]int32, n), simd.Make(simd.Pad(n) * width)}, make([]float32, n)
+	s, usual := shelf{ids.Every(m.Items.Rows()), make([]int32, n), simd.Make(simd.Pad(n) * width)}, make([]float32, n)
 	simd.Dots(usual, m.AnyUser, m.Items.Data, s.order)
 	slices.SortFunc(s.order, func(a, b int32) int { return cmp.Compare(usual[b], usual[a]) })
 	for p, i := range s.order {

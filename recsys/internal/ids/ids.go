@@ -11,6 +11,15 @@ import (
 // Unknown is the position of an id that an Index does not hold.
 const Unknown = -1
 
+// Every lists the positions of n ids: 0, 1, 2 and so on.
+func Every(n int) []int32 {
+	all := make([]int32, n)
+	for i := range all {
+		all[i] = int32(i)
+	}
+	return all
+}
+
 // Index is an immutable list of distinct ids.
 type Index struct {
 	names     []string

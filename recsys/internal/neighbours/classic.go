@@ -124,7 +124,7 @@ type ClassicUsers struct {
 // NewClassicUsers indexes the pool.
 func NewClassicUsers(pool Ratings, k int) *ClassicUsers {
 	m := &ClassicUsers{
-		classic{k: k, add: addMoments, similarity: (*moments).pearson, baseline: newBaseline(pool), byColumn: pool.Transpose(), all: upTo(pool.Rows())},
+		classic{k: k, add: addMoments, similarity: (*moments).pearson, baseline: newBaseline(pool), byColumn: pool.Transpose(), all: ids.Every(pool.Rows())},
 		make([]float64, pool.Rows()),
 	}
 	for v := range m.means {
@@ -177,7 +177,7 @@ type ClassicItems struct {
 // NewClassicItems indexes the pool.
 func NewClassicItems(pool Ratings, k int) *ClassicItems {
 	return &ClassicItems{
-		classic{k: k, add: addProducts, similarity: (*moments).cosine, baseline: newBaseline(pool), byColumn: pool, all: upTo(pool.Cols)},
+		classic{k: k, add: addProducts, similarity: (*moments).cosine, baseline: newBaseline(pool), byColumn: pool, all: ids.Every(pool.Cols)},
 		pool.Transpose(),
 	}
 }

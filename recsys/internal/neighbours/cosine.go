@@ -22,7 +22,7 @@ type cosineScratch struct {
 }
 
 func newCosines(rows, byColumn sparse.Matrix[float32]) *cosines {
-	c := &cosines{byColumn: byColumn, scales: make([]float32, rows.Rows()), all: upTo(rows.Rows())}
+	c := &cosines{byColumn: byColumn, scales: make([]float32, rows.Rows()), all: ids.Every(rows.Rows())}
 	for r := range c.scales {
 		_, values := rows.Row(r)
 		c.scales[r] = inverseNorm(values)

@@ -27,7 +27,7 @@ func NewItems(ctx context.Context, pool Ratings, s Settings) (*Items, error) {
 	m.cosines = newCosines(m.surprises, byUser)
 
 	const stage = 512 // items between reports of progress
-	nearest := sparse.Matrix[float32]{Pattern: sparse.Pattern{Cols: pool.Cols, Start: []int{0}}}
+	nearest := sparse.Empty[float32](pool.Cols)
 	items, weights := make([][]int32, stage), make([][]float32, stage)
 	progress := loop.Progress{Task: "ItemKNN", Total: pool.Cols}
 	defer func() {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -29,11 +30,11 @@ type kendallScratch struct {
 func newKendall(pool Ratings, minCommon int) *kendall {
 	m := &kendall{
 		runs: sparse.Pattern{Start: []int{0}, Col: make([]int32, 0, pool.Len())}, firstRun: []int{0},
-		byItem: pool.Pattern.Transpose(), all: upTo(pool.Rows()), minCommon: max(minCommon, 2),
+		byItem: pool.Pattern.Transpose(), all: ids.Every(pool.Rows()), minCommon: max(minCommon, 2),
 	}
 	for v := range pool.Rows() {
 		if items, ratings := pool.Row(v); !indifferent(ratings) {
-			order := upTo(len(items))
+			order := ids.Every(len(items))
 			slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(ratings[a], ratings[b]) })
 			for n, k := range order {
 				if m.runs.Col = append(m.runs.Col, items[k]); n+1 == len(order) || ratings[order[n+1]] != ratings[k] {

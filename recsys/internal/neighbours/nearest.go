@@ -102,11 +102,3 @@ func reachable(byColumn sparse.Pattern, columns, all []int32) []int32 {
 	slices.Sort(rows)
 	return slices.Compact(rows)
 }
-
-func upTo(n int) []int32 {
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}

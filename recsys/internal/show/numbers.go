@@ -11,9 +11,6 @@ import (
 // Count writes a whole number with commas between thousands.
 func Count(n int) string { return humanize.Comma(int64(n)) }
 
-// Number writes x to about four significant digits.
-func Number(x float64) string { return Numbers([]float64{x})[0] }
-
 // Numbers writes a column with one number of decimals: four significant digits of its largest value,
 // less any zeros that all share. A value that this would round to nothing keeps two digits of its own.
 func Numbers(xs []float64) []string {

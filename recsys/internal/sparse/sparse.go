@@ -58,6 +58,11 @@ type Matrix[T any] struct {
 	Val []T
 }
 
+// Empty is a matrix with no rows yet, to Append to.
+func Empty[T any](cols int) Matrix[T] {
+	return Matrix[T]{Pattern: Pattern{Cols: cols, Start: []int{0}}}
+}
+
 // Row returns row r's columns and values.
 func (m Matrix[T]) Row(r int) ([]int32, []T) {
 	lo, hi := m.Start[r], m.Start[r+1]
