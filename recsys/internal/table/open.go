@@ -103,17 +103,37 @@ func (t *Table) randomAccess(r io.Reader, buffered *bufio.Reader) (*io.SectionRe
 			return io.NewSectionReader(f, start, info.Size()-start), nil
 		}
 	}
-	var all bytes.Buffer
-	for {
-		if _, err := io.CopyN(&all, buffered, 16<<20); errors.Is(err, io.EOF) {
-			return io.NewSectionReader(bytes.NewReader(all.Bytes()), 0, int64(all.Len())), nil
+	var all pieces
+	for size := int64(0); ; {
+		var piece bytes.Buffer
+		n, err := io.CopyN(&piece, buffered, pieceSize)
+		all, size = append(all, bytes.Clone(piece.Bytes())), size+n
+		if errors.Is(err, io.EOF) {
+			return io.NewSectionReader(all, 0, size), nil
 		} else if err != nil {
 			return nil, damaged(t.Name, err)
 		}
-		if err := memory.Check("reading "+t.Name, 2*float64(all.Cap())); err != nil {
+		if err := memory.Check("reading "+t.Name, 2*float64(size)); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// pieces holds a stream in parts of pieceSize. One growing buffer would need a single free stretch,
+// which a fragmented heap may lack even when the memory check finds room.
+type pieces [][]byte
+
+const pieceSize = 1 << 20
+
+func (p pieces) ReadAt(to []byte, offset int64) (n int, err error) {
+	for n < len(to) {
+		k, within := (offset+int64(n))/pieceSize, int((offset+int64(n))%pieceSize)
+		if offset < 0 || k >= int64(len(p)) || within >= len(p[k]) {
+			return n, io.EOF
+		}
+		n += copy(to[n:], p[k][within:])
+	}
+	return n, nil
 }
 
 // openZip opens a workbook, or the one file in an archive.
