@@ -14,7 +14,7 @@ import (
 var generatedCount = flag.Int("generated", 25, "how many random programs to compare with Go's compiler")
 
 // TestGeneratedPrograms compares random programs with their compiled output: as a function, and as
-// a cell's own statements, where the variables are the notebook's.
+// a cell's own statements, where the variables are the notebook's. Every tenth is also a %compile cell.
 func TestGeneratedPrograms(t *testing.T) {
 	const preamble = "import \"fmt\"\n"
 	samples := make([]sample, *generatedCount)
@@ -35,7 +35,9 @@ func TestGeneratedPrograms(t *testing.T) {
 		c.expect(s.body, strings.TrimSpace(printed[i]))
 	}
 	needCompiler(t)
-	c.expect("%compile\n"+samples[0].body, strings.TrimSpace(printed[0]))
+	for i := 0; i < len(samples); i += 10 {
+		c.expect("%compile\n"+samples[i].body, strings.TrimSpace(printed[i]))
+	}
 }
 
 var (

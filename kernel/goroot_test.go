@@ -24,6 +24,7 @@ import (
 var (
 	gorootSample   = flag.Int("goroot", 20, "how many of Go's own programs to interpret; -1 for all")
 	gorootCompiled = flag.Int("goroot-compiled", 2, "how many of them to run with %compile; -1 for all")
+	gorootPatience = flag.Duration("goroot-patience", patience, "how long to wait for each")
 	gorootOnly     = flag.String("goroot-only", "", "run just those whose names match this expression")
 )
 
@@ -40,7 +41,8 @@ const (
 	refused   verdict = "refused with a reason"
 	failed    verdict = "failed"
 	different verdict = "silently different"
-	slow      verdict = "too slow"
+	slow      verdict = "slow, and pointed to %compile"
+	hung      verdict = "hung"
 	died      verdict = "ended the kernel"
 )
 
@@ -73,10 +75,10 @@ func TestGoroot(t *testing.T) {
 					counts[v]++
 					switch v {
 					case same:
-					case different, died:
-						t.Errorf("%s: %.600s", v, detail)
-					default:
+					case refused, slow:
 						t.Logf("%s: %.600s", v, detail)
+					default:
+						t.Errorf("%s: %.600s", v, detail)
 					}
 				})
 			}
@@ -94,11 +96,11 @@ var refusal = regexp.MustCompile(`(?s)error: .*(%compile|cannot print a value)`)
 func (p program) run(c *client, command string) (v verdict, detail string) {
 	id := c.submit(command + p.source + "\nmain()")
 	var all, stdout, stderr, failure string
-	deadline := time.After(patience)
+	deadline, unfinished := time.After(*gorootPatience), hung
 	for idle := false; !idle; {
 		select {
 		case <-deadline:
-			return slow, ""
+			return unfinished, ""
 		case <-c.exited:
 			return died, all
 		case m := <-c.inbox:
@@ -108,7 +110,9 @@ func (p program) run(c *client, command string) (v verdict, detail string) {
 				idle = m.content["execution_state"] == "idle"
 			case m.kind == "error":
 				failure = m.text()
-			case m.kind == "stream" && !strings.HasPrefix(m.text(), "note: this cell has spent"):
+			case m.kind == "stream" && strings.HasPrefix(m.text(), "note: this cell has spent"):
+				unfinished = slow
+			case m.kind == "stream":
 				all += m.text()
 				if m.content["name"] == "stdout" {
 					stdout += m.text()

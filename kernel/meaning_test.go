@@ -41,6 +41,11 @@ func TestGoMeaning(t *testing.T) {
 		{"func() { defer func() { fmt.Print(recover()) }(); _ = w[:calls] }()", "runtime error: slice bounds out of range [:5] with capacity 3"},
 		{"func show(z complex128) { fmt.Print(z) }\nshow(2i)", "(0+2i)"},
 		{"reflect.DeepEqual(Cel(1), 1)", "false"},
+		{"stars := [...]int{1, 2, 3}\nconst levels = len(stars)\nlevels", "3"},
+		{"var stars = [...]int{5, top}\nvar top = 4\nconst levels = len(stars)\ntype Counts [levels + cap(stars)]int\nlen(Counts{})", "4"},
+		{"func() { defer func() { recover(); fmt.Print(m[7]) }(); m[7], w[calls] = 1, 2 }()", "1"},
+		{"type Link struct{ *Film }\nlink := Link{&Film{}}\nold := link.Film\nlink.Film, link.Year = &Film{}, 5\nfmt.Print(old.Year, link.Year)", "5 0"},
+		{"func() { grid, i := [2][]int{{0, 0}, {0, 0}}, 0; i, grid[i], grid[i][i] = 1, nil, 9; fmt.Print(grid) }()", "[[] [0 0]]"},
 	} {
 		c.expect(cell[0], cell[1])
 	}

@@ -28,7 +28,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`^reflect\.MakeSlice|allocation size out of range`), "runtime error: makeslice: len out of range"},
 	{regexp.MustCompile(`^reflect.*slice overflow`), "runtime error: growslice: len out of range"},
 	{regexp.MustCompile(`^reflect\.MakeChan: negative`), "makechan: size out of range"},
-	{regexp.MustCompile(`^reflect.*(zero Value|nil interface value|call of nil function|indirection through nil)`), ErrNil},
+	{regexp.MustCompile(`^reflect.*((on|using) zero Value|nil interface value|call of nil function|indirection through nil)`), ErrNil},
 }
 
 var shortSlice = regexp.MustCompile(`^reflect: cannot convert slice with length (\d+) to .* with length (\d+)`)

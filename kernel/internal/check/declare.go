@@ -40,10 +40,23 @@ func (c *Cell) declare() {
 		c.undo = append(c.undo, func() { delete(c.scope.shapes, key) })
 	}
 	for _, name := range c.scope.Package.Scope().Names() {
-		c.names[name] = c.scope.Package.Scope().Lookup(name)
+		obj := c.scope.Package.Scope().Lookup(name)
+		if _, variable := obj.(*types.Var); variable && obj != c.names[name] && InNotebook(obj) { // it is defined as the cell runs
+			c.restore(name)
+		} else {
+			c.names[name] = obj
+		}
 	}
 	for decl := range c.funcDecls {
 		c.declareFunc(decl)
+	}
+}
+
+// restore gives a name the meaning that earlier cells left it with, if any.
+func (c *Cell) restore(name string) {
+	delete(c.names, name)
+	if earlier := c.scope.names[name]; earlier != nil {
+		c.names[name] = earlier
 	}
 }
 
@@ -65,7 +78,8 @@ func (c *Cell) declaresType(name string) bool {
 // headers returns the declarations without their bodies and without the unchanged types,
 // and frees the names that they declare.
 func (c *Cell) headers(unchanged map[string]*types.TypeName) (decls []ast.Decl) {
-	for _, decl := range c.Decls {
+	measured := &ast.GenDecl{Tok: token.VAR, Specs: c.measuredVariables()}
+	for _, decl := range append(slices.Clip(c.Decls), measured) {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			if decl.Recv == nil {

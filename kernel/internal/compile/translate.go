@@ -83,10 +83,12 @@ func (c *Compiler) translate(checked *check.Cell) (p *program, err error) {
 		}
 	}()
 	var body strings.Builder
+	t.depth++ // like functions, they cannot see the statements' locals
 	for _, decl := range checked.Decls {
 		fmt.Fprintf(&body, "%s%s\n", t.line(decl), t.text(decl))
 		t.export(decl)
 	}
+	t.depth--
 	statements := t.statements()
 	registration := t.registration()
 

@@ -97,13 +97,18 @@ func (l *lowerer) hoist(list *[]ast.Stmt, e ast.Expr) {
 			return true
 		}
 		if _, several := l.info.TypeOf(part).(*types.Tuple); !several {
-			if l.hoisted == nil {
-				l.hoisted = map[ast.Expr]ast.Expr{}
-			}
-			l.hoisted[part] = l.temp(list, l.expr(part))
+			l.evaluateAhead(list, part)
 		}
 		return false
 	})
+}
+
+// evaluateAhead stores e in a variable, which stands for it from now on.
+func (l *lowerer) evaluateAhead(list *[]ast.Stmt, e ast.Expr) {
+	if l.hoisted == nil {
+		l.hoisted = map[ast.Expr]ast.Expr{}
+	}
+	l.hoisted[e] = l.temp(list, l.expr(e))
 }
 
 // update lowers x += y and its like to x = x + y. gomacro's own are wrong for some operators.
@@ -158,6 +163,7 @@ func blank(e ast.Expr) bool {
 
 // receive puts values in targets, declaring those that are new. A nil value is the zero value.
 func (l *lowerer) receive(targets []ast.Expr, values []operand) (list []ast.Stmt) {
+	twoPhases := len(targets) > 1 && slices.ContainsFunc(targets[1:], mayFault)
 	parallel := &ast.AssignStmt{Tok: token.ASSIGN}
 	for i, target := range targets {
 		if blank(target) {
@@ -180,11 +186,17 @@ func (l *lowerer) receive(targets []ast.Expr, values []operand) (list []ast.Stmt
 		if field, ok := target.(*ast.SelectorExpr); ok {
 			x = l.shielded(l.info.Uses[field.Sel], x, t)
 		}
+		if twoPhases {
+			l.pinIndices(&list, target)
+		}
 		p := l.destination(target)
 		if p.loose {
 			x = l.store(x, t)
 		}
 		parallel.Lhs, parallel.Rhs = append(parallel.Lhs, p.x), append(parallel.Rhs, x)
+	}
+	if twoPhases {
+		return append(list, l.inOrder(parallel)...)
 	}
 	if len(parallel.Lhs) > 0 {
 		list = append(list, parallel)

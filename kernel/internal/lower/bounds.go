@@ -33,6 +33,19 @@ func (l *lowerer) position(e *ast.IndexExpr) ast.Expr {
 	return l.native(checkIndex, l.extent("len", e.X), l.bare(l.operand(e.Index)))
 }
 
+// key lowers a map's key. Go's runtime would not know the name of a cell's type that cannot be hashed.
+func (l *lowerer) key(e ast.Expr, t types.Type) ast.Expr {
+	if !l.recovers || !types.IsInterface(t) {
+		return l.as(e, t)
+	}
+	return l.apply(l.as(e, t), l.mirror(t), l.mirror(t), func(v reflect.Value) reflect.Value {
+		if b := box.Open(v.Interface()); b.Type != nil && !reflect.TypeOf(b.Bare).Comparable() {
+			panic(box.RuntimeError("runtime error: hash of unhashable type " + b.Type.Name))
+		}
+		return v
+	})
+}
+
 // lowBound lowers the low bound of x[low:high:max].
 func (l *lowerer) lowBound(e *ast.SliceExpr) ast.Expr {
 	if !l.recovers || l.acts(e) {

@@ -39,7 +39,7 @@ type lowerer struct {
 	substitution *generic.Substitution // of an instance
 	depth        int                   // of instances that need one another
 	names        map[types.Object]string
-	hoisted      map[ast.Expr]ast.Expr // the calls that have been made ahead, and the variables with their results
+	hoisted      map[ast.Expr]ast.Expr // what has been evaluated ahead, and the variables with the results
 	pos          token.Pos             // of the statement in hand; every generated node gets it
 }
 
