@@ -178,3 +178,12 @@ for range func(yield func() bool) { n = 7; yield() } { xs = append(xs, n) }
 rows: for range 2 { for i := range xs { xs[i] += n - 7; continue rows } }
 xs`, "[1 2 3 4 5 6 7]")
 }
+
+func TestCompiledTypesAreInMain(t *testing.T) {
+	needCompiler(t)
+	start(t).expect(`%compile
+import ("fmt"; "reflect")
+type film struct{ year int }
+type Box[T any] struct{}
+fmt.Sprintf("%T", Box[film]{}) == "main.Box[main.film]" && reflect.TypeOf(film{}).Field(0).PkgPath == "main"`, "true")
+}

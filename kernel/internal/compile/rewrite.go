@@ -222,6 +222,9 @@ func (t *translator) call(e *ast.CallExpr) string {
 	if callee == types.Universe.Lookup("recover") && !t.deferred[e] {
 		return t.hook() + "Recovered(" + text + ")"
 	}
+	if fn, ok := callee.(*types.Func); ok && spellsPaths.MatchString(fn.FullName()) && !t.deferred[e] {
+		return t.hook() + "Renamed(" + text + ")"
+	}
 	if t.checks[e] {
 		return t.checked(text, []bool{true})
 	}

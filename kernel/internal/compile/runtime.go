@@ -3,7 +3,6 @@ package compile
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -51,6 +50,7 @@ func setHooks(r backend.Runtime) {
 	hook.Print = backend.Print
 	hook.Println = backend.Println
 	hook.Override = backend.Override
+	hook.Rename = rename
 	hook.Recovered = func(cause any) any {
 		if fault, ok := cause.(runtime.Error); ok {
 			if plain := strings.ReplaceAll(WithoutPaths(fault.Error()), box.ExportMark, ""); plain != fault.Error() {
@@ -80,9 +80,3 @@ func unwinding() bool {
 	const near = 16
 	return slices.ContainsFunc(slices.Collect(callers(near)), func(f runtime.Frame) bool { return f.Function == "runtime.gopanic" })
 }
-
-var cellPath = regexp.MustCompile(pathPrefix + `[0-9a-f]{24}`)
-
-// WithoutPaths puts "main" for the import path of a compiled cell. Go spells that out in a few places,
-// such as the type arguments in the name of a type.
-func WithoutPaths(text string) string { return cellPath.ReplaceAllLiteralString(text, "main") }

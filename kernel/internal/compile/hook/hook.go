@@ -41,6 +41,7 @@ var (
 	Println        func(values ...any)
 	Shield         func(fn any) any
 	Recovered      func(cause any) any // takes what the kernel has added to names out of a fault's message
+	Rename         func(x any) any     // puts main for a cell's package path, in a string or a reflect.StructField
 	Override       func(name string) any
 )
 
@@ -59,6 +60,9 @@ func Due() bool {
 
 // Shielded is Shield for a function of any type.
 func Shielded[F any](fn F) F { return Shield(fn).(F) }
+
+// Renamed is Rename for either type.
+func Renamed[T any](x T) T { return Rename(x).(T) }
 
 // Overridden returns the replacement of a function.
 func Overridden[F any](name string, _ F) F { return Override(name).(F) }
