@@ -216,16 +216,18 @@ func TestBatchesFindTheSameNeighbours(t *testing.T) {
 	var lines []string
 	for u := range 600 {
 		for i := range 300 {
-			if random.Float64() < 6/float64(i+8) && (i < 100 || i%2 == u%2) {
+			if random.Float64() < float64(6+u%9)/float64(i+8) && (i < 100 || i%2 == u%2) {
 				lines = append(lines, fmt.Sprint(u, i, 1+3*random.Float64()+float64((u+i)%2)))
 			}
 		}
 	}
 	r := ratingLines(t, strings.Join(lines, ","))
-	users := r.Users()[400:550]
+	// Users of the pool are compared with each other only once. Those who have been folded in are not such users.
+	extra := ratingLines(t, "new 0 5,new 1 1,new 2 4,new 3 2,7 298 5,7 299 1")
+	users := slices.Concat(r.Users()[:450], []string{"new"})
 	for _, f := range []Fitter{UserKNN{Neighbours: 20, Damping: 1}, EigenRank{Neighbours: 20, Damping: 1, Core: 40}, ItemKNN{Neighbours: 20, Damping: 1}} {
-		m := mustFit(t, f, r)
-		together := m.Recommend(3, users...)
+		m := sure(FoldIn(t.Context(), mustFit(t, f, r), extra))
+		together := Recommend(t.Context(), m, Request{N: 3, Users: users})
 		items, scores := together.Col("item").Records(), together.Col("score").Float()
 		for k, user := range users {
 			alone := m.Score(user, items[3*k:3*k+3])

@@ -2,7 +2,7 @@ package neighbours
 
 import (
 	"context"
-	"runtime"
+	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/loop"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
@@ -19,13 +19,12 @@ type inBatches struct {
 
 // each calls the function that newVisit makes for its thread, with each of the users and their neighbours.
 func (e inBatches) each(ctx context.Context, users []int32, newVisit func() func(k int, u User, near nearby)) error {
-	const batchesPerThread = 4 // between reports of progress
+	const stage = 8 * batchSize // users between reports of progress
 	type worker struct {
-		search batchSearch
-		visit  func(k int, u User, near nearby)
+		selection[uint64]
+		visit func(k int, u User, near nearby)
 	}
-	workers := parallel.Recycled(func() *worker { return &worker{batchSearch{Users: e.users}, newVisit()} })
-	stage := batchesPerThread * batchSize * runtime.GOMAXPROCS(0)
+	workers := parallel.Recycled(func() *worker { return &worker{visit: newVisit()} })
 	progress := loop.Progress{Task: "Finding neighbours", Total: len(users)}
 	if len(users) <= stage {
 		ctx = loop.WithListener(ctx, nil)
@@ -34,22 +33,26 @@ func (e inBatches) each(ctx context.Context, users []int32, newVisit func() func
 		progress.Finished = true
 		loop.Report(ctx, progress)
 	}()
-	for progress.Done < len(users) {
-		loop.Report(ctx, progress)
-		first := progress.Done
-		size := min(stage, len(users)-first)
-		err := parallel.For(ctx, parallel.Even(size, batchSize), workers(), func(w *worker, lo, hi int) {
-			batch := e.describe(users[first+lo : first+hi])
-			for q, near := range w.search.neighboursOfAll(batch) {
-				if ctx.Err() == nil {
-					w.visit(first+lo+q, batch[q], near)
+	for joined := range slices.Chunk(users, e.users.mostQueries()) {
+		j := e.users.newJoin(e.describe(joined))
+		before := progress.Done
+		for first := 0; first < len(joined); first += stage {
+			loop.Report(ctx, progress)
+			size := min(stage, len(joined)-first)
+			for lo := first; lo < first+size; lo += batchSize {
+				if err := j.compare(ctx, lo, min(lo+batchSize, len(joined))); err != nil {
+					return err
 				}
 			}
-		})
-		if err != nil {
-			return err
+			visit := func(w *worker, q, _ int) {
+				query := j.queries[first+q]
+				w.visit(before+query.asked, query.User, j.found(query, &w.selection))
+			}
+			if err := parallel.For(ctx, parallel.Even(size, 1), workers(), visit); err != nil {
+				return err
+			}
+			progress.Done += size
 		}
-		progress.Done += size
 	}
 	return nil
 }

@@ -8,9 +8,9 @@ import (
 
 // shortlist is candidates, each with a positive weight, in the order in which they were offered.
 type shortlist struct {
-	ids            []int32
-	weights        []float64
-	higher, lesser []float64 // scratch for keep
+	ids     []int32
+	weights []float64
+	selection[float64]
 }
 
 // reserve makes room for the given number of offers.
@@ -18,7 +18,6 @@ func (s *shortlist) reserve(room int) {
 	if len(s.ids) < room {
 		room += room / 4
 		s.ids, s.weights = make([]int32, room), make([]float64, room)
-		s.higher, s.lesser = make([]float64, room), make([]float64, room)
 	}
 }
 
@@ -57,9 +56,14 @@ func (s *shortlist) take(n, k int) ([]int32, []float32) {
 	return slices.Clone(ids), copied
 }
 
+// selection is scratch space for kth.
+type selection[T float64 | uint64] struct{ higher, lesser []T }
+
 // kth finds the kth largest weight, and how many of the k largest equal it. It is quickselect with no
 // branch on the data, which is several times faster than a heap when k is a good part of the list.
-func (s *shortlist) kth(rest []float64, k int) (weight float64, ties int) {
+func (s *selection[T]) kth(rest []T, k int) (weight T, ties int) {
+	s.higher = resized(s.higher, len(rest))
+	s.lesser = resized(s.lesser, len(rest))
 	for {
 		a, b, c := rest[0], rest[len(rest)/2], rest[len(rest)-1]
 		pivot := max(min(a, b), min(max(a, b), c))
@@ -79,7 +83,7 @@ func (s *shortlist) kth(rest []float64, k int) (weight float64, ties int) {
 // partition copies the values above and below pivot to two lists, either of which may be values itself.
 //
 //go:noinline
-func partition(values, higher, lesser []float64, pivot float64) (above, below int) {
+func partition[T float64 | uint64](values, higher, lesser []T, pivot T) (above, below int) {
 	for _, v := range values {
 		higher[above], lesser[below] = v, v
 		above += count(v > pivot)

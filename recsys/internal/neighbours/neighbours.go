@@ -3,7 +3,7 @@
 //
 //	r − (mean + user's bias + item's bias)        a residual              baseline.residuals
 //	x·y / (|x| |y|), of residuals                 similarity              cosines.nearest
-//	                                              the same, for many      batchSearch.neighboursOfAll
+//	                                              the same, for many      join.compare
 //	baseline + Σ w·residual / (Σ w + damping)     a prediction            Users.Score, Items.Score
 //	Pearson's correlation; the raw cosine         the textbook methods    ClassicUsers, ClassicItems
 //	1 − 4D / (c(c − 1))                           Kendall's similarity    kendall.nearest

@@ -41,6 +41,9 @@ func zeroed(buffer []float32, n int) []float32 {
 // width is the length of a row over the core, padded for the vector kernels.
 func (p *preferences) width() int { return simd.Pad(len(p.core)) }
 
+// stride is that of rated and value: an odd number of lines, so that a column spreads over the whole cache.
+func (p *preferences) stride() int { return p.width() | simd.Line }
+
 // gather picks the core, and lays out the neighbours' ratings of it and of the items that will be asked about.
 func (p *preferences) gather(values sparse.Matrix[float32], near nearby, coreSize int, asked []int32) {
 	p.weights = near.weights
@@ -54,9 +57,9 @@ func (p *preferences) gather(values sparse.Matrix[float32], near nearby, coreSiz
 	}
 	p.transpose(values, near.users)
 
-	width := p.width()
-	p.rated = zeroed(p.rated, len(near.users)*width)
-	p.value = zeroed(p.value, len(near.users)*width)
+	width, stride := p.width(), p.stride()
+	p.rated = zeroed(p.rated, len(near.users)*stride)
+	p.value = zeroed(p.value, len(near.users)*stride)
 	p.corePrior = zeroed(p.corePrior, width)
 	p.support = zeroed(p.support, width)
 	p.coefficients = resized(p.coefficients, 3*len(near.users))
@@ -64,8 +67,8 @@ func (p *preferences) gather(values sparse.Matrix[float32], near nearby, coreSiz
 		p.corePrior[c] = p.prior[i]
 		raters, ratings := p.byItem.Row(int(i))
 		for k, v := range raters {
-			p.rated[int(v)*width+c] = 1
-			p.value[int(v)*width+c] = ratings[k]
+			p.rated[int(v)*stride+c] = 1
+			p.value[int(v)*stride+c] = ratings[k]
 		}
 	}
 }
@@ -74,7 +77,8 @@ func (p *preferences) gather(values sparse.Matrix[float32], near nearby, coreSiz
 func (p *preferences) pickCore(pool sparse.Pattern, users []int32, size int) {
 	p.raters = resized(p.raters, pool.Cols)
 	clear(p.raters)
-	for _, v := range users {
+	for n, v := range users {
+		prefetchNext(pool, pool.Col, users, n)
 		countEach(p.raters, pool.Columns(int(v)))
 	}
 	// Most items have far too few, and a histogram of the counts rules them out.
@@ -118,6 +122,7 @@ func (p *preferences) transpose(values sparse.Matrix[float32], users []int32) {
 	next, rows, cells := t.Start[1:], t.Col, t.Val
 	for n, v := range users {
 		items, ratings := values.Row(int(v))
+		prefetchNext(values.Pattern, values.Val, users, n)
 		p.picked = pick(resized(p.picked, len(items)), items, p.wanted)
 		for _, k := range p.picked {
 			at := next[items[k]]
@@ -143,7 +148,7 @@ func pick(positions, items, wanted []int32) []int32 {
 // row writes Ψ(item, j) for the first len(out) items j of the core: the weighted mean of
 // r(v, item) − r(v, j) over the neighbours v who rated both, added to the difference of the priors.
 func (p *preferences) row(item int32, out []float32) {
-	width, support := p.width(), p.support[:len(out)]
+	stride, support := p.stride(), p.support[:len(out)]
 	clear(out)
 	clear(support)
 	if item != ids.Unknown {
@@ -156,9 +161,9 @@ func (p *preferences) row(item int32, out []float32) {
 			negated[k] = -w
 			weighted[k] = w * ratings[k]
 		}
-		simd.AddRows(support, p.rated, width, raters, weights)
-		simd.AddRows(out, p.rated, width, raters, weighted)
-		simd.AddRows(out, p.value, width, raters, negated)
+		simd.AddRows(support, p.rated, stride, raters, weights)
+		simd.AddRows(out, p.rated, stride, raters, weighted)
+		simd.AddRows(out, p.value, stride, raters, negated)
 	}
 	prior, damping := lookUp(p.prior, item), p.damping
 	for c, other := range p.corePrior[:min(len(out), len(p.core))] {

@@ -3,6 +3,7 @@ package neighbours
 import (
 	"sync"
 
+	"github.com/prefbook/prefbook/recsys/internal/simd"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -74,6 +75,20 @@ func NewUsers(pool Ratings, s Settings) *Users {
 	return m
 }
 
+// nearby is one user's neighbours in the pool, ascending, and their weights.
+type nearby struct {
+	users   []int32
+	weights []float32
+}
+
+// prefetchNext asks for the cells of the user after the n-th. Waiting for each row would double the time.
+func prefetchNext[T int32 | float32](pool sparse.Pattern, cells []T, users []int32, n int) {
+	if n+1 < len(users) {
+		next := users[n+1]
+		simd.Prefetch(cells[pool.Start[next]:pool.Start[next+1]])
+	}
+}
+
 func (m *Users) neighbours(u User) nearby {
 	users, weights := m.cosines.nearest(u.Items, m.baseline.residuals(nil, u.Items, u.Ratings), u.Self, m.Neighbours)
 	weigh(weights, m.Power)
@@ -87,6 +102,8 @@ func (m *Users) score(u User, near nearby, items []int32, out []float64) {
 	m.baseline.score(u, items, out)
 	m.votes.adjust(m.baseline, m.Damping, items, out, func(votes []tally) {
 		for n, v := range near.users {
+			prefetchNext(m.residuals.Pattern, m.residuals.Col, near.users, n)
+			prefetchNext(m.residuals.Pattern, m.residuals.Val, near.users, n)
 			rated, residuals := m.residuals.Row(int(v))
 			vote(votes, near.weights[n], rated, residuals)
 		}

@@ -70,6 +70,17 @@ func exp(out, x []float32) {
 	}
 }
 
+func prefetch(x []float32) {
+	switch chosen[prefetchKernel] {
+	case avx2:
+		prefetchAVX2(x)
+	case avx512:
+		prefetchAVX512(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
 func firstAtLeast(x []float32, floor float32) int {
 	switch chosen[firstAtLeastKernel] {
 	case avx2:

@@ -76,6 +76,18 @@ func exp(out, x []float32) {
 //go:noescape
 func expNEON(out, x []float32)
 
+func prefetch(x []float32) {
+	switch chosen[prefetchKernel] {
+	case neon:
+		prefetchNEON(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
+//go:noescape
+func prefetchNEON(x []float32)
+
 func firstAtLeast(x []float32, floor float32) int {
 	switch chosen[firstAtLeastKernel] {
 	case neon:

@@ -28,6 +28,10 @@ func exp(out, x []float32) {
 	expGo(out, x)
 }
 
+func prefetch(x []float32) {
+	prefetchGo(x)
+}
+
 func firstAtLeast(x []float32, floor float32) int {
 	return firstAtLeastGo(x, floor)
 }

@@ -9,23 +9,24 @@ const (
 	axpbyKernel          = 3
 	rotateKernel         = 4
 	expKernel            = 5
-	firstAtLeastKernel   = 6
-	adamKernel           = 7
-	mulAddKernel         = 8
-	addRowsKernel        = 9
-	packKernel           = 10
-	choleskyKernel       = 11
-	pairBlockKernel      = 12
-	pairChancesKernel    = 13
-	pairSharesKernel     = 14
-	pairCreditKernel     = 15
-	gaussianJointsKernel = 16
-	gaussianCreditKernel = 17
-	logisticLossKernel   = 18
-	logisticSweepKernel  = 19
-	boundCurvatureKernel = 20
-	gaussianSweepKernel  = 21
-	poissonSweepKernel   = 22
+	prefetchKernel       = 6
+	firstAtLeastKernel   = 7
+	adamKernel           = 8
+	mulAddKernel         = 9
+	addRowsKernel        = 10
+	packKernel           = 11
+	choleskyKernel       = 12
+	pairBlockKernel      = 13
+	pairChancesKernel    = 14
+	pairSharesKernel     = 15
+	pairCreditKernel     = 16
+	gaussianJointsKernel = 17
+	gaussianCreditKernel = 18
+	logisticLossKernel   = 19
+	logisticSweepKernel  = 20
+	boundCurvatureKernel = 21
+	gaussianSweepKernel  = 22
+	poissonSweepKernel   = 23
 )
 
 var kernelNames = [...]string{
@@ -35,6 +36,7 @@ var kernelNames = [...]string{
 	"axpby",
 	"rotate",
 	"exp",
+	"prefetch",
 	"firstAtLeast",
 	"adam",
 	"mulAdd",

@@ -518,6 +518,46 @@ l28:
 	VZEROUPPER
 	RET
 
+// func prefetchAVX2(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	SHLQ $0x02, CX
+	XORQ DX, DX
+	CMPQ DX, CX
+	JGE  l30
+
+l29:
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $+64, DX
+	CMPQ       DX, CX
+	JL         l29
+
+l30:
+	VZEROUPPER
+	RET
+
+// func prefetchAVX512(x []float32)
+// Requires: AVX, MMX+
+TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	SHLQ $0x02, CX
+	XORQ DX, DX
+	CMPQ DX, CX
+	JGE  l32
+
+l31:
+	PREFETCHT0 (AX)(DX*1)
+	ADDQ       $+64, DX
+	CMPQ       DX, CX
+	JL         l31
+
+l32:
+	VZEROUPPER
+	RET
+
 // func firstAtLeastAVX2(x []float32, floor float32) int
 // Requires: AVX
 TEXT ·firstAtLeastAVX2(SB), NOSPLIT, $0-40
@@ -526,24 +566,24 @@ TEXT ·firstAtLeastAVX2(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l31
+	JGE          l35
 
-l30:
+l34:
 	VCMPPS    $0x12, (AX)(DX*4), Y0, Y1
 	VMOVMSKPS Y1, BX
 	TESTQ     BX, BX
-	JZ        l32
+	JZ        l36
 	BSFQ      BX, CX
 	ADDQ      DX, CX
-	JMP       l29
+	JMP       l33
 
-l32:
+l36:
 	ADDQ $+8, DX
 	CMPQ DX, CX
-	JL   l30
+	JL   l34
 
-l31:
-l29:
+l35:
+l33:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -556,24 +596,24 @@ TEXT ·firstAtLeastAVX512(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l35
+	JGE          l39
 
-l34:
+l38:
 	VCMPPS $0x12, (AX)(DX*4), Z0, K1
 	KMOVW  K1, BX
 	TESTQ  BX, BX
-	JZ     l36
+	JZ     l40
 	BSFQ   BX, CX
 	ADDQ   DX, CX
-	JMP    l33
+	JMP    l37
 
-l36:
+l40:
 	ADDQ $+16, DX
 	CMPQ DX, CX
-	JL   l34
+	JL   l38
 
-l35:
-l33:
+l39:
+l37:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -590,9 +630,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l38
+	JGE          l42
 
-l37:
+l41:
 	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (DX)(DI*1), Y2
 	VSUBPS      Y2, Y1, Y3
@@ -611,9 +651,9 @@ l37:
 	VMOVUPS     Y1, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, SI
-	JL          l37
+	JL          l41
 
-l38:
+l42:
 	VZEROUPPER
 	RET
 
@@ -659,9 +699,9 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l40
+	JGE          l44
 
-l39:
+l43:
 	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (DX)(DI*1), Z2
 	VSUBPS      Z2, Z1, Z3
@@ -680,9 +720,9 @@ l39:
 	VMOVUPS     Z1, (AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JL          l39
+	JL          l43
 
-l40:
+l44:
 	VZEROUPPER
 	RET
 
@@ -693,9 +733,9 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-120
 	SHLQ $0x02, AX
 	XORQ CX, CX
 	CMPQ CX, AX
-	JGE  l42
+	JGE  l46
 
-l41:
+l45:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -718,7 +758,7 @@ l41:
 	ADDQ   CX, R9
 	MOVQ   depth+104(FP), R10
 
-l43:
+l47:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -736,7 +776,7 @@ l43:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l43
+	JG           l47
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -784,7 +824,7 @@ l43:
 	ADDQ         CX, R9
 	MOVQ         depth+104(FP), R10
 
-l44:
+l48:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -802,7 +842,7 @@ l44:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l44
+	JG           l48
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x04, DX, BX
@@ -830,9 +870,9 @@ l44:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l41
+	JL           l45
 
-l42:
+l46:
 	VZEROUPPER
 	RET
 
@@ -845,9 +885,9 @@ TEXT ·mulAddAVX512(SB), NOSPLIT, $0-120
 	MOVQ AX, DX
 	SUBQ $+127, DX
 	CMPQ CX, DX
-	JGE  l46
+	JGE  l50
 
-l45:
+l49:
 	MOVQ   down+56(FP), BX
 	SHLQ   $0x02, BX
 	MOVQ   across+64(FP), SI
@@ -881,7 +921,7 @@ l45:
 	ADDQ   CX, R11
 	MOVQ   depth+104(FP), R12
 
-l47:
+l51:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VBROADCASTSS (R9), Z18
@@ -912,7 +952,7 @@ l47:
 	ADDQ         SI, R10
 	ADDQ         DI, R11
 	SUBQ         $+1, R12
-	JG           l47
+	JG           l51
 	MOVQ         cStride+24(FP), BX
 	SHLQ         $0x02, BX
 	IMUL3Q       $0x00, BX, SI
@@ -960,13 +1000,13 @@ l47:
 	ADDQ         BX, SI
 	ADDQ         $+128, CX
 	CMPQ         CX, DX
-	JL           l45
+	JL           l49
 
-l46:
+l50:
 	CMPQ CX, AX
-	JGE  l49
+	JGE  l53
 
-l48:
+l52:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -992,7 +1032,7 @@ l48:
 	ADDQ   CX, R10
 	MOVQ   depth+104(FP), R11
 
-l50:
+l54:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (R8), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -1014,7 +1054,7 @@ l50:
 	ADDQ         BX, R9
 	ADDQ         SI, R10
 	SUBQ         $+1, R11
-	JG           l50
+	JG           l54
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -1046,9 +1086,9 @@ l50:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l48
+	JL           l52
 
-l49:
+l53:
 	VZEROUPPER
 	RET
 
@@ -1068,9 +1108,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l52
+	JGE  l56
 
-l51:
+l55:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1083,9 +1123,9 @@ l51:
 	VMOVUPS 224(AX)(R8*1), Y7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l54
+	JGE     l58
 
-l53:
+l57:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1100,9 +1140,9 @@ l53:
 	VFMADD231PS  224(R12), Y8, Y7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l53
+	JL           l57
 
-l54:
+l58:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
@@ -1113,15 +1153,15 @@ l54:
 	VMOVUPS Y7, 224(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l51
+	JL      l55
 
-l52:
+l56:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l56
+	JGE  l60
 
-l55:
+l59:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1130,9 +1170,9 @@ l55:
 	VMOVUPS 96(AX)(R8*1), Y3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l58
+	JGE     l62
 
-l57:
+l61:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1143,32 +1183,32 @@ l57:
 	VFMADD231PS  96(R12), Y4, Y3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l57
+	JL           l61
 
-l58:
+l62:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
 	VMOVUPS Y3, 96(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l55
+	JL      l59
 
-l56:
+l60:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l60
+	JGE  l64
 
-l59:
+l63:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l62
+	JGE     l66
 
-l61:
+l65:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1177,16 +1217,16 @@ l61:
 	VFMADD231PS  32(R11), Y2, Y1
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l61
+	JL           l65
 
-l62:
+l66:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l59
+	JL      l63
 
-l60:
+l64:
 	VZEROUPPER
 	RET
 
@@ -1206,9 +1246,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+511, R9
 	CMPQ R8, R9
-	JGE  l64
+	JGE  l68
 
-l63:
+l67:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1221,9 +1261,9 @@ l63:
 	VMOVUPS 448(AX)(R8*1), Z7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l66
+	JGE     l70
 
-l65:
+l69:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1238,9 +1278,9 @@ l65:
 	VFMADD231PS  448(R12), Z8, Z7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l65
+	JL           l69
 
-l66:
+l70:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
@@ -1251,15 +1291,15 @@ l66:
 	VMOVUPS Z7, 448(AX)(R8*1)
 	ADDQ    $+512, R8
 	CMPQ    R8, R9
-	JL      l63
+	JL      l67
 
-l64:
+l68:
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l68
+	JGE  l72
 
-l67:
+l71:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1268,9 +1308,9 @@ l67:
 	VMOVUPS 192(AX)(R8*1), Z3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l70
+	JGE     l74
 
-l69:
+l73:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1281,33 +1321,33 @@ l69:
 	VFMADD231PS  192(R12), Z4, Z3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l69
+	JL           l73
 
-l70:
+l74:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
 	VMOVUPS Z3, 192(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l67
+	JL      l71
 
-l68:
+l72:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l72
+	JGE  l76
 
-l71:
+l75:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l74
+	JGE     l78
 
-l73:
+l77:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1316,29 +1356,29 @@ l73:
 	VFMADD231PS  64(R12), Z2, Z1
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l73
+	JL           l77
 
-l74:
+l78:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l71
+	JL      l75
 
-l72:
+l76:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l76
+	JGE  l80
 
-l75:
+l79:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Z0
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l78
+	JGE     l82
 
-l77:
+l81:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1346,15 +1386,15 @@ l77:
 	VFMADD231PS  (R11), Z1, Z0
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l77
+	JL           l81
 
-l78:
+l82:
 	VMOVUPS Z0, (AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l75
+	JL      l79
 
-l76:
+l80:
 	VZEROUPPER
 	RET
 
@@ -1374,27 +1414,27 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l80
+	JGE  l84
 
-l79:
+l83:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Y0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l82
+	JGE          l86
 
-l81:
+l85:
 	VMULPS  (R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, (AX)(R12*1)
 	VMULPS  32(R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, 32(AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l81
+	JL      l85
 
-l82:
+l86:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1402,9 +1442,9 @@ l82:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l79
+	JL     l83
 
-l80:
+l84:
 	VZEROUPPER
 	RET
 
@@ -1424,25 +1464,25 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l84
+	JGE  l88
 
-l83:
+l87:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Z0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l86
+	JGE          l90
 
-l85:
+l89:
 	VMULPS  (R11)(R12*1), Z0, Z1
 	VMOVUPS Z1, (AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l85
+	JL      l89
 
-l86:
+l90:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1450,9 +1490,9 @@ l86:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l83
+	JL     l87
 
-l84:
+l88:
 	VZEROUPPER
 	RET
 
@@ -1468,40 +1508,40 @@ TEXT ·choleskyAVX2(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l88
+	JGE  l92
 
-l87:
+l91:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l90
+	JGE    l94
 
-l89:
+l93:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   AX, R10
 
-l91:
+l95:
 	CMPQ         R10, BX
-	JEQ          l92
+	JEQ          l96
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y1
 	VFMADD231PS  32(R10)(R9*1), Y5, Y2
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l92
+	JEQ          l96
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y3
 	VFMADD231PS  32(R10)(R9*1), Y5, Y4
 	ADDQ         CX, R10
-	JMP          l91
+	JMP          l95
 
-l92:
+l96:
 	VMOVUPS (BX)(R9*1), Y5
 	VADDPS  Y3, Y1, Y1
 	VSUBPS  Y1, Y5, Y1
@@ -1512,37 +1552,37 @@ l92:
 	VMOVUPS Y1, 32(BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l89
+	JL      l93
 
-l90:
+l94:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l93
+	JLS      l97
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l93:
+l97:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Y0
 	CMPQ         R8, CX
-	JGE          l95
+	JGE          l99
 
-l94:
+l98:
 	VMULPS  (BX)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, CX
-	JL      l94
+	JL      l98
 
-l95:
+l99:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l87
+	JL   l91
 
-l88:
+l92:
 	VZEROUPPER
 	RET
 
@@ -1568,73 +1608,73 @@ TEXT ·choleskyAVX512(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l97
+	JGE  l101
 
-l96:
+l100:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l99
+	JGE    l103
 
-l98:
+l102:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   AX, R10
 
-l100:
+l104:
 	CMPQ         R10, BX
-	JEQ          l101
+	JEQ          l105
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z1
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l101
+	JEQ          l105
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z2
 	ADDQ         CX, R10
-	JMP          l100
+	JMP          l104
 
-l101:
+l105:
 	VMOVUPS (BX)(R9*1), Z3
 	VADDPS  Z2, Z1, Z1
 	VSUBPS  Z1, Z3, Z1
 	VMOVUPS Z1, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l98
+	JL      l102
 
-l99:
+l103:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l102
+	JLS      l106
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l102:
+l106:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Z0
 	CMPQ         R8, CX
-	JGE          l104
+	JGE          l108
 
-l103:
+l107:
 	VMULPS  (BX)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, CX
-	JL      l103
+	JL      l107
 
-l104:
+l108:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l96
+	JL   l100
 
-l97:
+l101:
 	VZEROUPPER
 	RET
 
@@ -1654,21 +1694,21 @@ TEXT ·pairBlockAVX2(SB), NOSPLIT, $0-168
 	VXORPS  Y2, Y2, Y2
 	MOVQ    nWinners+24(FP), R8
 
-l105:
+l109:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l107
+	JGE  l111
 
-l106:
+l110:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l109
+	JGE    l113
 
-l108:
+l112:
 	VBROADCASTSS (AX)(R11*1), Y5
 	VADDPS       (R10)(R11*1), Y5, Y5
 	VBROADCASTSS 4800(AX)(R11*1), Y6
@@ -1685,21 +1725,21 @@ l108:
 	VFMADD231PS  Y6, Y5, Y4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l108
+	JL           l112
 
-l109:
+l113:
 	VADDPS  Y4, Y3, Y3
 	VMOVUPS Y3, (BX)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, SI
-	JL      l106
+	JL      l110
 
-l107:
+l111:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l111
+	JGE  l115
 
-l110:
+l114:
 	VMOVUPS     (BX)(R9*1), Y3
 	VMOVUPS     (DX)(R9*1), Y4
 	VDIVPS      Y3, Y4, Y5
@@ -1715,14 +1755,14 @@ l110:
 	VPADDD      Y3, Y2, Y2
 	ADDQ        $+32, R9
 	CMPQ        R9, SI
-	JL          l110
+	JL          l114
 
-l111:
+l115:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l113
+	JGE  l117
 
-l112:
+l116:
 	VBROADCASTSS 960(AX)(R9*1), Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -1733,9 +1773,9 @@ l112:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l115
+	JGE          l119
 
-l114:
+l118:
 	VMOVUPS     (BX)(R11*1), Y9
 	VMOVUPS     3840(R10)(R11*1), Y10
 	VMULPS      Y9, Y10, Y11
@@ -1753,9 +1793,9 @@ l114:
 	VMOVUPS     Y10, 7680(R10)(R11*1)
 	ADDQ        $+32, R11
 	CMPQ        R11, SI
-	JL          l114
+	JL          l118
 
-l115:
+l119:
 	VEXTRACTF128 $0x01, Y4, X9
 	VADDPS       X9, X4, X4
 	VPERMILPS    $0x0e, X4, X9
@@ -1790,12 +1830,12 @@ l115:
 	VMOVSS       X8, 7680(AX)(R9*1)
 	ADDQ         $+9600, R9
 	CMPQ         R9, DI
-	JL           l112
+	JL           l116
 
-l113:
+l117:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l105
+	JG      l109
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Y1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -1819,21 +1859,21 @@ TEXT ·pairBlockAVX512(SB), NOSPLIT, $0-168
 	VXORPS  Z2, Z2, Z2
 	MOVQ    nWinners+24(FP), R8
 
-l116:
+l120:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l118
+	JGE  l122
 
-l117:
+l121:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l120
+	JGE    l124
 
-l119:
+l123:
 	VBROADCASTSS (AX)(R11*1), Z5
 	VADDPS       (R10)(R11*1), Z5, Z5
 	VBROADCASTSS 4800(AX)(R11*1), Z6
@@ -1850,21 +1890,21 @@ l119:
 	VFMADD231PS  Z6, Z5, Z4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l119
+	JL           l123
 
-l120:
+l124:
 	VADDPS  Z4, Z3, Z3
 	VMOVUPS Z3, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, SI
-	JL      l117
+	JL      l121
 
-l118:
+l122:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l122
+	JGE  l126
 
-l121:
+l125:
 	VMOVUPS     (BX)(R9*1), Z3
 	VMOVUPS     (DX)(R9*1), Z4
 	VDIVPS      Z3, Z4, Z5
@@ -1880,14 +1920,14 @@ l121:
 	VPADDD      Z3, Z2, Z2
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JL          l121
+	JL          l125
 
-l122:
+l126:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l124
+	JGE  l128
 
-l123:
+l127:
 	VBROADCASTSS 960(AX)(R9*1), Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
@@ -1898,9 +1938,9 @@ l123:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l126
+	JGE          l130
 
-l125:
+l129:
 	VMOVUPS     (BX)(R11*1), Z9
 	VMOVUPS     3840(R10)(R11*1), Z10
 	VMULPS      Z9, Z10, Z11
@@ -1918,9 +1958,9 @@ l125:
 	VMOVUPS     Z10, 7680(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, SI
-	JL          l125
+	JL          l129
 
-l126:
+l130:
 	VEXTRACTF32X8 $0x01, Z4, Y9
 	VADDPS        Y9, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X9
@@ -1963,12 +2003,12 @@ l126:
 	VMOVSS        X8, 7680(AX)(R9*1)
 	ADDQ          $+9600, R9
 	CMPQ          R9, DI
-	JL            l123
+	JL            l127
 
-l124:
+l128:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l116
+	JG      l120
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Z1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -1991,9 +2031,9 @@ TEXT ·pairChancesAVX2(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l128
+	JGE  l132
 
-l127:
+l131:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2004,9 +2044,9 @@ l127:
 	VXORPS  Y1, Y1, Y1
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l130
+	JGE     l134
 
-l129:
+l133:
 	VMOVUPS     (R11)(R13*1), Y2
 	VADDPS      (R12)(R13*1), Y2, Y3
 	VDIVPS      Y3, Y2, Y2
@@ -2019,9 +2059,9 @@ l129:
 	VFMADD231PS 32(BX)(R13*1), Y2, Y1
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l129
+	JL          l133
 
-l130:
+l134:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -2033,9 +2073,9 @@ l130:
 	ADDQ         R8, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l127
+	JL           l131
 
-l128:
+l132:
 	VZEROUPPER
 	RET
 
@@ -2054,9 +2094,9 @@ TEXT ·pairChancesAVX512(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l132
+	JGE  l136
 
-l131:
+l135:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2066,9 +2106,9 @@ l131:
 	VXORPS  Z0, Z0, Z0
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l134
+	JGE     l138
 
-l133:
+l137:
 	VMOVUPS     (R11)(R13*1), Z1
 	VADDPS      (R12)(R13*1), Z1, Z2
 	VDIVPS      Z2, Z1, Z1
@@ -2076,9 +2116,9 @@ l133:
 	VFMADD231PS (BX)(R13*1), Z1, Z0
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l133
+	JL          l137
 
-l134:
+l138:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2091,9 +2131,9 @@ l134:
 	ADDQ          R8, AX
 	ADDQ          $+4, R10
 	CMPQ          R10, R9
-	JL            l131
+	JL            l135
 
-l132:
+l136:
 	VZEROUPPER
 	RET
 
@@ -2107,9 +2147,9 @@ TEXT ·pairSharesAVX2(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l136
+	JGE    l140
 
-l135:
+l139:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VDIVPS      Y1, Y2, Y3
@@ -2132,9 +2172,9 @@ l135:
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, DX
-	JL          l135
+	JL          l139
 
-l136:
+l140:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2215,9 +2255,9 @@ TEXT ·pairSharesAVX512(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l138
+	JGE    l142
 
-l137:
+l141:
 	VMOVUPS     (AX)(BX*1), Z1
 	VMOVUPS     (CX)(BX*1), Z2
 	VDIVPS      Z1, Z2, Z3
@@ -2240,9 +2280,9 @@ l137:
 	VFMADD231PS Z1, Z2, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JL          l137
+	JL          l141
 
-l138:
+l142:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2265,9 +2305,9 @@ TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l140
+	JGE  l144
 
-l139:
+l143:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y0
@@ -2284,9 +2324,9 @@ l139:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l142
+	JGE     l146
 
-l141:
+l145:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2315,9 +2355,9 @@ l141:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l141
+	JL           l145
 
-l142:
+l146:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Y2, Y0
@@ -2328,9 +2368,9 @@ l142:
 	VMOVUPS Y0, 32(DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l139
+	JL      l143
 
-l140:
+l144:
 	VZEROUPPER
 	RET
 
@@ -2344,9 +2384,9 @@ TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l144
+	JGE  l148
 
-l143:
+l147:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Z0
@@ -2359,9 +2399,9 @@ l143:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l146
+	JGE     l150
 
-l145:
+l149:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2380,18 +2420,18 @@ l145:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l145
+	JL           l149
 
-l146:
+l150:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Z1, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l143
+	JL      l147
 
-l144:
+l148:
 	VZEROUPPER
 	RET
 
@@ -2411,9 +2451,9 @@ TEXT ·gaussianJointsAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l148
+	JGE    l152
 
-l147:
+l151:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2421,9 +2461,9 @@ l147:
 	VXORPS       Y1, Y1, Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l150
+	JGE          l154
 
-l149:
+l153:
 	VMOVUPS      (R12)(R8*2), Y2
 	VFMADD213PS  (R12)(R8*1), Y0, Y2
 	VFMADD213PS  (R12), Y0, Y2
@@ -2449,9 +2489,9 @@ l149:
 	ADDQ         $+32, R12
 	ADDQ         $+32, R13
 	CMPQ         R13, R8
-	JL           l149
+	JL           l153
 
-l150:
+l154:
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x0e, X1, X0
@@ -2462,9 +2502,9 @@ l150:
 	ADDQ         R8, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JL           l147
+	JL           l151
 
-l148:
+l152:
 	VZEROUPPER
 	RET
 
@@ -2484,9 +2524,9 @@ TEXT ·gaussianJointsAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l152
+	JGE    l156
 
-l151:
+l155:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2494,9 +2534,9 @@ l151:
 	VXORPS       Z1, Z1, Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l154
+	JGE          l158
 
-l153:
+l157:
 	VMOVUPS      (R12)(R8*2), Z2
 	VFMADD213PS  (R12)(R8*1), Z0, Z2
 	VFMADD213PS  (R12), Z0, Z2
@@ -2522,9 +2562,9 @@ l153:
 	ADDQ         $+64, R12
 	ADDQ         $+64, R13
 	CMPQ         R13, R8
-	JL           l153
+	JL           l157
 
-l154:
+l158:
 	VEXTRACTF32X8 $0x01, Z1, Y0
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -2537,9 +2577,9 @@ l154:
 	ADDQ          R8, BX
 	ADDQ          $+4, R11
 	CMPQ          R11, R10
-	JL            l151
+	JL            l155
 
-l152:
+l156:
 	VZEROUPPER
 	RET
 
@@ -2559,9 +2599,9 @@ TEXT ·gaussianCreditAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l156
+	JGE    l160
 
-l155:
+l159:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2569,9 +2609,9 @@ l155:
 	VBROADCASTSS (CX)(R11*1), Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l158
+	JGE          l162
 
-l157:
+l161:
 	VMULPS  (BX)(R13*1), Y1, Y2
 	VADDPS  (AX)(R13*1), Y2, Y3
 	VMOVUPS Y3, (AX)(R13*1)
@@ -2586,15 +2626,15 @@ l157:
 	ADDQ    $+32, R12
 	ADDQ    $+32, R13
 	CMPQ    R13, R8
-	JL      l157
+	JL      l161
 
-l158:
+l162:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l155
+	JL   l159
 
-l156:
+l160:
 	VZEROUPPER
 	RET
 
@@ -2614,9 +2654,9 @@ TEXT ·gaussianCreditAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l160
+	JGE    l164
 
-l159:
+l163:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2624,9 +2664,9 @@ l159:
 	VBROADCASTSS (CX)(R11*1), Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l162
+	JGE          l166
 
-l161:
+l165:
 	VMULPS  (BX)(R13*1), Z1, Z2
 	VADDPS  (AX)(R13*1), Z2, Z3
 	VMOVUPS Z3, (AX)(R13*1)
@@ -2641,15 +2681,15 @@ l161:
 	ADDQ    $+64, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, R8
-	JL      l161
+	JL      l165
 
-l162:
+l166:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l159
+	JL   l163
 
-l160:
+l164:
 	VZEROUPPER
 	RET
 
@@ -2664,9 +2704,9 @@ TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
 	VXORPS Y0, Y0, Y0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l164
+	JGE    l168
 
-l163:
+l167:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2674,9 +2714,9 @@ l163:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l166
+	JGE     l170
 
-l165:
+l169:
 	VMOVUPS      (AX)(R9*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2699,14 +2739,14 @@ l165:
 	VMOVUPS      Y1, (SI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l165
+	JL           l169
 
-l166:
+l170:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l168
+	JGE  l172
 
-l167:
+l171:
 	VMOVUPS      (AX)(R9*1), Y1
 	VMOVUPS      (SI)(R9*1), Y2
 	VMOVUPS      (DX)(R9*1), Y3
@@ -2729,14 +2769,14 @@ l167:
 	VFMADD231PS  Y2, Y3, Y0
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l167
+	JL           l171
 
-l168:
+l172:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l163
+	JL   l167
 
-l164:
+l168:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2798,9 +2838,9 @@ TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
 	VXORPS Z0, Z0, Z0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l170
+	JGE    l174
 
-l169:
+l173:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2808,9 +2848,9 @@ l169:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l172
+	JGE     l176
 
-l171:
+l175:
 	VMOVUPS      (AX)(R9*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2833,14 +2873,14 @@ l171:
 	VMOVUPS      Z1, (SI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l171
+	JL           l175
 
-l172:
+l176:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l174
+	JGE  l178
 
-l173:
+l177:
 	VMOVUPS      (AX)(R9*1), Z1
 	VMOVUPS      (SI)(R9*1), Z2
 	VMOVUPS      (DX)(R9*1), Z3
@@ -2863,14 +2903,14 @@ l173:
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l173
+	JL           l177
 
-l174:
+l178:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l169
+	JL   l173
 
-l170:
+l174:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2895,9 +2935,9 @@ TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
 	VXORPS Y0, Y0, Y0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l176
+	JGE    l180
 
-l175:
+l179:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2905,9 +2945,9 @@ l175:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l178
+	JGE     l182
 
-l177:
+l181:
 	VMOVUPS      (AX)(R10*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2930,14 +2970,14 @@ l177:
 	VMOVUPS      Y1, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l177
+	JL           l181
 
-l178:
+l182:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l180
+	JGE  l184
 
-l179:
+l183:
 	VMOVUPS      (AX)(R10*1), Y1
 	VMOVUPS      (DI)(R10*1), Y2
 	VMOVUPS      (DX)(R10*1), Y3
@@ -2969,14 +3009,14 @@ l179:
 	VMOVUPS      Y1, (SI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l179
+	JL           l183
 
-l180:
+l184:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l175
+	JL   l179
 
-l176:
+l180:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2999,9 +3039,9 @@ TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
 	VXORPS Z0, Z0, Z0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l182
+	JGE    l186
 
-l181:
+l185:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -3009,9 +3049,9 @@ l181:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l184
+	JGE     l188
 
-l183:
+l187:
 	VMOVUPS      (AX)(R10*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -3034,14 +3074,14 @@ l183:
 	VMOVUPS      Z1, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l183
+	JL           l187
 
-l184:
+l188:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l186
+	JGE  l190
 
-l185:
+l189:
 	VMOVUPS      (AX)(R10*1), Z1
 	VMOVUPS      (DI)(R10*1), Z2
 	VMOVUPS      (DX)(R10*1), Z3
@@ -3073,14 +3113,14 @@ l185:
 	VMOVUPS      Z1, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l185
+	JL           l189
 
-l186:
+l190:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l181
+	JL   l185
 
-l182:
+l186:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3103,9 +3143,9 @@ TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l188
+	JGE  l192
 
-l187:
+l191:
 	VMOVUPS      (CX)(SI*1), Y0
 	VORPS        c80000000<>+0(SB), Y0, Y0
 	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
@@ -3134,9 +3174,9 @@ l187:
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $+32, SI
 	CMPQ         SI, BX
-	JL           l187
+	JL           l191
 
-l188:
+l192:
 	VZEROUPPER
 	RET
 
@@ -3160,9 +3200,9 @@ TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l190
+	JGE  l194
 
-l189:
+l193:
 	VMOVUPS      (CX)(SI*1), Z0
 	VORPS        c80000000<>+0(SB), Z0, Z0
 	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
@@ -3191,9 +3231,9 @@ l189:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JL           l189
+	JL           l193
 
-l190:
+l194:
 	VZEROUPPER
 	RET
 
@@ -3208,9 +3248,9 @@ TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l192
+	JGE    l196
 
-l191:
+l195:
 	VMOVUPS     (CX)(SI*1), Y1
 	VSUBPS      (AX)(SI*1), Y1, Y1
 	VMULPS      (DX)(SI*1), Y1, Y2
@@ -3218,9 +3258,9 @@ l191:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          l191
+	JL          l195
 
-l192:
+l196:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3242,9 +3282,9 @@ TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l194
+	JGE    l198
 
-l193:
+l197:
 	VMOVUPS     (CX)(SI*1), Z1
 	VSUBPS      (AX)(SI*1), Z1, Z1
 	VMULPS      (DX)(SI*1), Z1, Z2
@@ -3252,9 +3292,9 @@ l193:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          l193
+	JL          l197
 
-l194:
+l198:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3279,9 +3319,9 @@ TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l196
+	JGE    l200
 
-l195:
+l199:
 	VMOVUPS      (AX)(DI*1), Y1
 	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
 	VMINPS       c42a00000<>+0(SB), Y1, Y1
@@ -3312,9 +3352,9 @@ l195:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           l195
+	JL           l199
 
-l196:
+l200:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3347,9 +3387,9 @@ TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l198
+	JGE    l202
 
-l197:
+l201:
 	VMOVUPS      (AX)(DI*1), Z1
 	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
 	VMINPS       c42a00000<>+0(SB), Z1, Z1
@@ -3380,9 +3420,9 @@ l197:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           l197
+	JL           l201
 
-l198:
+l202:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

@@ -303,6 +303,25 @@ l25:
 l26:
 	RET
 
+// func prefetchNEON(x []float32)
+TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
+	MOVD x_base+0(FP), R0
+	MOVD x_len+8(FP), R1
+	LSL $0x02, R1
+	MOVD ZR, R2
+	CMP R1, R2
+	BGE l30
+
+l29:
+	ADD R2, R0, R3
+	PRFM 0(R3), PLDL1KEEP
+	ADD $+64, R2
+	CMP R1, R2
+	BLT l29
+
+l30:
+	RET
+
 DATA firstAtLeastNEONConstants<>+0(SB)/8, $0x0000000200000001
 DATA firstAtLeastNEONConstants<>+8(SB)/8, $0x0000000800000004
 DATA firstAtLeastNEONConstants<>+16(SB)/8, $0x0000002000000010
@@ -318,9 +337,9 @@ TEXT ·firstAtLeastNEON(SB), NOSPLIT, $0-40
 	MOVD x_len+8(FP), R2
 	MOVD ZR, R3
 	CMP R2, R3
-	BGE l31
+	BGE l35
 
-l30:
+l34:
 	ADD R3<<2, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e20e421 // fcmge v1.4s, v1.4s, v0.4s
@@ -332,20 +351,20 @@ l30:
 	VADDV V3.S4, V3
 	VMOV V3.S[0], R4
 	TST R4, R4
-	BEQ l32
+	BEQ l36
 	RBIT R4, R2
 	CLZ R2, R2
 	ADD R3, R2
-	B l29
+	B l33
 
-l32:
+l36:
 	ADD $+8, R3
 	CMP R2, R3
-	BLT l30
+	BLT l34
 
-l31:
+l35:
 
-l29:
+l33:
 	MOVD R2, ret+32(FP)
 	RET
 
@@ -375,9 +394,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l38
+	BGE l42
 
-l37:
+l41:
 	ADD R6, R2, R7
 	FLDPQ 0(R7), (F1, F2)
 	ADD R6, R3, R7
@@ -414,9 +433,9 @@ l37:
 	FSTPQ (F1, F2), 0(R7)
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l37
+	BLT l41
 
-l38:
+l42:
 	RET
 
 // func mulAddNEON(c []float32, cStride int, a []float32, down int, across int, b []float32, bStride int, depth int, columns int)
@@ -425,9 +444,9 @@ TEXT ·mulAddNEON(SB), NOSPLIT, $0-120
 	LSL $0x02, R0
 	MOVD ZR, R1
 	CMP R0, R1
-	BGE l42
+	BGE l46
 
-l41:
+l45:
 	MOVD down+56(FP), R2
 	LSL $0x02, R2
 	MOVD across+64(FP), R3
@@ -460,7 +479,7 @@ l41:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l43:
+l47:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -487,7 +506,7 @@ l43:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l43
+	BGT l47
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x00, R3
@@ -566,7 +585,7 @@ l43:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l44:
+l48:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -593,7 +612,7 @@ l44:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l44
+	BGT l48
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x04, R3
@@ -642,9 +661,9 @@ l44:
 	ADD R2, R3
 	ADD $+64, R1
 	CMP R0, R1
-	BLT l41
+	BLT l45
 
-l42:
+l46:
 	RET
 
 // func addRowsNEON(out []float32, table []float32, stride int, rows []int32, weights []float32)
@@ -662,9 +681,9 @@ TEXT ·addRowsNEON(SB), NOSPLIT, $0-104
 	MOVD R3, R7
 	SUBS $+255, R7
 	CMP R7, R6
-	BGE l52
+	BGE l56
 
-l51:
+l55:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -678,9 +697,9 @@ l51:
 	FLDPQ 224(R9), (F14, F15)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l54
+	BGE l58
 
-l53:
+l57:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -711,9 +730,9 @@ l53:
 	WORD $0x4f90124f // fmla v15.4s, v18.4s, v16.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l53
+	BLT l57
 
-l54:
+l58:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -725,15 +744,15 @@ l54:
 	FSTPQ (F14, F15), 224(R8)
 	ADD $+256, R6
 	CMP R7, R6
-	BLT l51
+	BLT l55
 
-l52:
+l56:
 	MOVD R3, R7
 	SUBS $+127, R7
 	CMP R7, R6
-	BGE l56
+	BGE l60
 
-l55:
+l59:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -743,9 +762,9 @@ l55:
 	FLDPQ 96(R9), (F6, F7)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l58
+	BGE l62
 
-l57:
+l61:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -764,9 +783,9 @@ l57:
 	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l57
+	BLT l61
 
-l58:
+l62:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -774,15 +793,15 @@ l58:
 	FSTPQ (F6, F7), 96(R8)
 	ADD $+128, R6
 	CMP R7, R6
-	BLT l55
+	BLT l59
 
-l56:
+l60:
 	MOVD R3, R3
 	SUBS $+63, R3
 	CMP R3, R6
-	BGE l60
+	BGE l64
 
-l59:
+l63:
 	MOVD table_base+24(FP), R7
 	ADD R6, R7
 	ADD R6, R0, R8
@@ -790,9 +809,9 @@ l59:
 	FLDPQ 32(R8), (F2, F3)
 	MOVD ZR, R8
 	CMP R4, R8
-	BGE l62
+	BGE l66
 
-l61:
+l65:
 	MOVW (R1)(R8), R9
 	MUL R5, R9
 	ADD R7, R9
@@ -805,17 +824,17 @@ l61:
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
 	ADD $+4, R8
 	CMP R4, R8
-	BLT l61
+	BLT l65
 
-l62:
+l66:
 	ADD R6, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
 	ADD $+64, R6
 	CMP R3, R6
-	BLT l59
+	BLT l63
 
-l60:
+l64:
 	RET
 
 // func packNEON(out []float32, table []float32, width int, rows []int32, column int, targets []float32, scales []float32)
@@ -833,18 +852,18 @@ TEXT ·packNEON(SB), NOSPLIT, $0-136
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l80
+	BGE l84
 
-l79:
+l83:
 	MOVW (R2)(R8), R9
 	MUL R5, R9
 	ADD R1, R9
 	FMOVS (R4)(R8), F0
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l82
+	BGE l86
 
-l81:
+l85:
 	ADD R10, R9, R11
 	FLDPQ 0(R11), (F1, F2)
 	WORD $0x4f809021 // fmul v1.4s, v1.4s, v0.s[0]
@@ -857,9 +876,9 @@ l81:
 	FSTPQ (F1, F2), 32(R12)
 	ADD $+64, R10
 	CMP R5, R10
-	BLT l81
+	BLT l85
 
-l82:
+l86:
 	FMOVS (R3)(R8), F1
 	FMOVS (R9)(R6), F2
 	FSUBS F2, F1, F1
@@ -868,9 +887,9 @@ l82:
 	ADD R5, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l79
+	BLT l83
 
-l80:
+l84:
 	RET
 
 DATA choleskyNEONConstants<>+0(SB)/8, $0x358637bd358637bd
@@ -895,9 +914,9 @@ TEXT ·choleskyNEON(SB), NOSPLIT, $0-56
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l88
+	BGE l92
 
-l87:
+l91:
 	MOVD R6, R7
 	FMOVS (R4)(R6), F0
 	FMOVS 0(R0), F1
@@ -905,9 +924,9 @@ l87:
 	AND $-64, R7
 	MOVD R7, R8
 	CMP R2, R8
-	BGE l90
+	BGE l94
 
-l89:
+l93:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -918,9 +937,9 @@ l89:
 	VMOVI $0, V8.B16
 	MOVD R1, R9
 
-l91:
+l95:
 	CMP R4, R9
-	BEQ l92
+	BEQ l96
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -931,7 +950,7 @@ l91:
 	WORD $0x4f891164 // fmla v4.4s, v11.4s, v9.s[0]
 	ADD R2, R9
 	CMP R4, R9
-	BEQ l92
+	BEQ l96
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -941,9 +960,9 @@ l91:
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	WORD $0x4f891168 // fmla v8.4s, v11.4s, v9.s[0]
 	ADD R2, R9
-	B l91
+	B l95
 
-l92:
+l96:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F9, F10)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -959,24 +978,24 @@ l92:
 	FSTPQ (F1, F2), 32(R9)
 	ADD $+64, R8
 	CMP R2, R8
-	BLT l89
+	BLT l93
 
-l90:
+l94:
 	FMOVS (R4)(R6), F1
 	VMOVI $0, V2.B16
 	FCMPS F0, F1
-	BLE l93
+	BLE l97
 	FSQRTS F1, F1
 	FMOVS 32(R0), F2
 	FDIVS F1, F2, F2
 
-l93:
+l97:
 	FMOVS F2, (R3)(R6)
 	VDUP V2.S[0], V0.S4
 	CMP R2, R7
-	BGE l95
+	BGE l99
 
-l94:
+l98:
 	ADD R7, R4, R8
 	FLDPQ 0(R8), (F1, F2)
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -984,15 +1003,15 @@ l94:
 	FSTPQ (F1, F2), 0(R8)
 	ADD $+32, R7
 	CMP R2, R7
-	BLT l94
+	BLT l98
 
-l95:
+l99:
 	ADD R2, R4
 	ADD $+4, R6
 	CMP R5, R6
-	BLT l87
+	BLT l91
 
-l88:
+l92:
 	RET
 
 DATA pairBlockNEONConstants<>+0(SB)/8, $0x3f8000003f800000
@@ -1019,12 +1038,12 @@ TEXT ·pairBlockNEON(SB), NOSPLIT, $0-168
 	VMOVI $0, V4.B16
 	MOVD nWinners+24(FP), R7
 
-l105:
+l109:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l107
+	BGE l111
 
-l106:
+l110:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
@@ -1033,9 +1052,9 @@ l106:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R6, R10
-	BGE l109
+	BGE l113
 
-l108:
+l112:
 	FMOVS (R1)(R10), F9
 	VDUP V9.S[0], V9.S4
 	ADD R10, R9, R11
@@ -1068,23 +1087,23 @@ l108:
 	WORD $0x4f8b1128 // fmla v8.4s, v9.4s, v11.s[0]
 	ADD $+9600, R10
 	CMP R6, R10
-	BLT l108
+	BLT l112
 
-l109:
+l113:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	ADD R8, R4, R9
 	FSTPQ (F5, F6), 0(R9)
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l106
+	BLT l110
 
-l107:
+l111:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l111
+	BGE l115
 
-l110:
+l114:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F5, F6)
 	ADD R8, R3, R10
@@ -1113,14 +1132,14 @@ l110:
 	VADD V7.S4, V4.S4, V4.S4
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l110
+	BLT l114
 
-l111:
+l115:
 	MOVD ZR, R8
 	CMP R6, R8
-	BGE l113
+	BGE l117
 
-l112:
+l116:
 	ADD R8, R1, R9
 	FMOVS 960(R9), F5
 	VMOVI $0, V6.B16
@@ -1136,9 +1155,9 @@ l112:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l115
+	BGE l119
 
-l114:
+l118:
 	ADD R10, R4, R11
 	FLDPQ 0(R11), (F15, F16)
 	ADD R10, R9, R11
@@ -1172,9 +1191,9 @@ l114:
 	FSTPQ (F15, F16), -512(R11)
 	ADD $+32, R10
 	CMP R5, R10
-	BLT l114
+	BLT l118
 
-l115:
+l119:
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	VDUP V6.D[1], V7.D2
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
@@ -1213,12 +1232,12 @@ l115:
 	FMOVS F13, 7680(R9)
 	ADD $+9600, R8
 	CMP R6, R8
-	BLT l112
+	BLT l116
 
-l113:
+l117:
 	ADD $0x04, R1
 	SUBS $+1, R7
-	BGT l105
+	BGT l109
 	MOVD mantissas_base+120(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	MOVD exponents_base+144(FP), R0
@@ -1239,9 +1258,9 @@ TEXT ·pairChancesNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l128
+	BGE l132
 
-l127:
+l131:
 	MOVW (R4)(R8), R9
 	MUL R6, R9
 	ADD R2, R9
@@ -1254,9 +1273,9 @@ l127:
 	VMOVI $0, V3.B16
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l130
+	BGE l134
 
-l129:
+l133:
 	ADD R11, R9, R12
 	FLDPQ 0(R12), (F4, F5)
 	ADD R11, R10, R13
@@ -1283,9 +1302,9 @@ l129:
 	VFMLA V5.S4, V7.S4, V3.S4
 	ADD $+64, R11
 	CMP R6, R11
-	BLT l129
+	BLT l133
 
-l130:
+l134:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1297,9 +1316,9 @@ l130:
 	ADD R6, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l127
+	BLT l131
 
-l128:
+l132:
 	RET
 
 DATA pairSharesNEONConstants<>+0(SB)/8, $0x3f3504f33f3504f3
@@ -1343,9 +1362,9 @@ TEXT ·pairSharesNEON(SB), NOSPLIT, $0-52
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l136
+	BGE l140
 
-l135:
+l139:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R2, R6
@@ -1393,9 +1412,9 @@ l135:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l135
+	BLT l139
 
-l136:
+l140:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1413,9 +1432,9 @@ TEXT ·pairCreditNEON(SB), NOSPLIT, $0-168
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l140
+	BGE l144
 
-l139:
+l143:
 	MOVD mix_base+96(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1434,9 +1453,9 @@ l139:
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l142
+	BGE l146
 
-l141:
+l145:
 	MOVW (R1)(R8), R9
 	MUL R3, R9
 	MOVW (R2)(R8), R10
@@ -1485,9 +1504,9 @@ l141:
 	ADD R3, R6
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l141
+	BLT l145
 
-l142:
+l146:
 	MOVD counts_base+24(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1502,9 +1521,9 @@ l142:
 	FSTPQ (F0, F1), 32(R5)
 	ADD $+64, R4
 	CMP R3, R4
-	BLT l139
+	BLT l143
 
-l140:
+l144:
 	RET
 
 DATA gaussianJointsNEONConstants<>+0(SB)/8, $0xc2a00000c2a00000
@@ -1570,9 +1589,9 @@ TEXT ·gaussianJointsNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R9
 	MOVD ZR, R10
 	CMP R9, R10
-	BGE l148
+	BGE l152
 
-l147:
+l151:
 	MOVW (R5)(R10), R11
 	MUL R8, R11
 	ADD R3, R11
@@ -1581,9 +1600,9 @@ l147:
 	VMOVI $0, V2.B16
 	MOVD ZR, R12
 	CMP R7, R12
-	BGE l150
+	BGE l154
 
-l149:
+l153:
 	ADD R7<<1, R11, R13
 	FLDPQ 0(R13), (F3, F4)
 	ADD R7, R11, R13
@@ -1646,9 +1665,9 @@ l149:
 	ADD $+32, R11
 	ADD $+32, R12
 	CMP R7, R12
-	BLT l149
+	BLT l153
 
-l150:
+l154:
 	VMOV V2.B16, V0.B16
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VDUP V1.D[1], V0.D2
@@ -1659,9 +1678,9 @@ l150:
 	ADD R7, R4
 	ADD $+4, R10
 	CMP R9, R10
-	BLT l147
+	BLT l151
 
-l148:
+l152:
 	RET
 
 // func gaussianCreditNEON(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
@@ -1680,9 +1699,9 @@ TEXT ·gaussianCreditNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R8
 	MOVD ZR, R9
 	CMP R8, R9
-	BGE l156
+	BGE l160
 
-l155:
+l159:
 	MOVW (R4)(R9), R10
 	MUL R7, R10
 	ADD R2, R10
@@ -1690,9 +1709,9 @@ l155:
 	FMOVS (R1)(R9), F1
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l158
+	BGE l162
 
-l157:
+l161:
 	ADD R11, R3, R12
 	FLDPQ 0(R12), (F2, F3)
 	WORD $0x4f819042 // fmul v2.4s, v2.4s, v1.s[0]
@@ -1723,15 +1742,15 @@ l157:
 	ADD $+32, R10
 	ADD $+32, R11
 	CMP R6, R11
-	BLT l157
+	BLT l161
 
-l158:
+l162:
 	ADD R6, R3
 	ADD $+4, R9
 	CMP R8, R9
-	BLT l155
+	BLT l159
 
-l156:
+l160:
 	RET
 
 DATA logisticLossNEONConstants<>+0(SB)/8, $0x8000000080000000
@@ -1824,9 +1843,9 @@ TEXT ·logisticLossNEON(SB), NOSPLIT, $512-76
 	VMOVI $0, V1.B16
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l164
+	BGE l168
 
-l163:
+l167:
 	ADD $512, R5, R6
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
@@ -1834,9 +1853,9 @@ l163:
 	SUBS R5, R7
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l166
+	BGE l170
 
-l165:
+l169:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -1891,14 +1910,14 @@ l165:
 	FSTPQ (F2, F3), 0(R9)
 	ADD $+32, R8
 	CMP R6, R8
-	BLT l165
+	BLT l169
 
-l166:
+l170:
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l168
+	BGE l172
 
-l167:
+l171:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	ADD R8, R7, R9
@@ -1949,14 +1968,14 @@ l167:
 	VFMLA V7.S4, V5.S4, V1.S4
 	ADD $+32, R8
 	CMP R6, R8
+	BLT l171
+
+l172:
+	ADD $+512, R5
+	CMP R4, R5
 	BLT l167
 
 l168:
-	ADD $+512, R5
-	CMP R4, R5
-	BLT l163
-
-l164:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2056,9 +2075,9 @@ TEXT ·logisticSweepNEON(SB), NOSPLIT, $512-100
 	VMOVI $0, V1.B16
 	MOVD ZR, R6
 	CMP R4, R6
-	BGE l176
+	BGE l180
 
-l175:
+l179:
 	ADD $512, R6, R7
 	CMP R4, R7
 	CSEL GT, R4, R7, R7
@@ -2066,9 +2085,9 @@ l175:
 	SUBS R6, R8
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l178
+	BGE l182
 
-l177:
+l181:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2123,14 +2142,14 @@ l177:
 	FSTPQ (F2, F3), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
-	BLT l177
+	BLT l181
 
-l178:
+l182:
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l180
+	BGE l184
 
-l179:
+l183:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	ADD R9, R8, R11
@@ -2199,14 +2218,14 @@ l179:
 	FSTPQ (F3, F2), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
+	BLT l183
+
+l184:
+	ADD $+512, R6
+	CMP R4, R6
 	BLT l179
 
 l180:
-	ADD $+512, R6
-	CMP R4, R6
-	BLT l175
-
-l176:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2279,9 +2298,9 @@ TEXT ·boundCurvatureNEON(SB), NOSPLIT, $0-72
 	LSL $0x02, R4
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l188
+	BGE l192
 
-l187:
+l191:
 	ADD R5, R2, R6
 	FLDPQ 0(R6), (F0, F1)
 	FMOVQ 0(R0), F2
@@ -2352,9 +2371,9 @@ l187:
 	FSTPQ (F0, F1), 0(R6)
 	ADD $+32, R5
 	CMP R4, R5
-	BLT l187
+	BLT l191
 
-l188:
+l192:
 	RET
 
 // func gaussianSweepNEON(theta []float32, x []float32, w []float32) float32
@@ -2368,9 +2387,9 @@ TEXT ·gaussianSweepNEON(SB), NOSPLIT, $0-76
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l192
+	BGE l196
 
-l191:
+l195:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R0, R5
@@ -2386,9 +2405,9 @@ l191:
 	VFMLA V3.S4, V5.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l191
+	BLT l195
 
-l192:
+l196:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2460,9 +2479,9 @@ TEXT ·poissonSweepNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l196
+	BGE l200
 
-l195:
+l199:
 	ADD R6, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2534,9 +2553,9 @@ l195:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l195
+	BLT l199
 
-l196:
+l200:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s

@@ -41,6 +41,12 @@ func expAVX2(out []float32, x []float32)
 func expAVX512(out []float32, x []float32)
 
 //go:noescape
+func prefetchAVX2(x []float32)
+
+//go:noescape
+func prefetchAVX512(x []float32)
+
+//go:noescape
 func firstAtLeastAVX2(x []float32, floor float32) int
 
 //go:noescape

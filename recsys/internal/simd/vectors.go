@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"unsafe"
+)
 
 // Each function here takes any length: whole lines go to the kernel, and the rest to a simple loop.
 
@@ -164,3 +167,11 @@ func firstAtLeastGo(x []float32, floor float32) int {
 	}
 	return len(x)
 }
+
+// Prefetch asks for x to be brought into the cache, and does not wait. The processor cannot guess a jump from row to row.
+func Prefetch[T int32 | float32 | uint64](x []T) {
+	var element T
+	prefetch(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*int(unsafe.Sizeof(element))/4))
+}
+
+func prefetchGo([]float32) {}

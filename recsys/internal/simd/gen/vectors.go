@@ -46,6 +46,10 @@ var vectorKernels = []kernel{
 		out, x := pointer("out"), pointer("x")
 		each(inBytes(length("x")), u.bytes(), func(i reg.Register) { VMOVUPS(u.exp(u.load(at(x, i))), at(out, i)) })
 	}},
+	{"prefetch", "x []float32", "", func(unit) {
+		x := pointer("x")
+		each(inBytes(length("x")), lineBytes, func(i reg.Register) { PREFETCHT0(at(x, i)) })
+	}},
 	{"firstAtLeast", "x []float32, floor float32", "int", firstAtLeast},
 	{"adam", "x, gradient, means, squares []float32, rate float32", "", adam},
 }

@@ -51,6 +51,9 @@ func (t *translator) integerInstruction(opcode string, ops []operand.Op) {
 		factor := &register{}
 		t.emit(fmt.Sprintf("MOVD %s, R{0}", ops[0].Asm()), factor)
 		t.emit("MUL R{2}, R{1}, R{0}", t.integer(ops[2]), t.integer(ops[1]), factor)
+	case opcode == "PREFETCHT0":
+		base, offset := t.address(ops[0].(operand.Mem))
+		t.emit(fmt.Sprintf("PRFM %d(R{0}), PLDL1KEEP", offset), base)
 	case opcode == "BSFQ":
 		t.withSource("RBIT", ops[0], ops[1])
 		t.withSource("CLZ", ops[1], ops[1])
