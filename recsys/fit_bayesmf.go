@@ -88,6 +88,7 @@ func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 	}
 	ratings := standardOf(train.byUser.Val)
 	factors := factor.New(posterior.Users, posterior.Items)
+	factors.Samples = s.Samples
 	factors.Shift = ratings.mean
 	factors.Scale = ratings.spread / float64(s.Samples)
 	return &BayesMFModel{factored{fittedOn(train, "Bayesian matrix factorisation", s, factors, history), factors}, posterior, scale}, nil
@@ -140,6 +141,7 @@ func (m *BayesMFModel) persist(a *store.Archive, s BayesMF) scoring.Engine {
 	shape := als.Shape{Rank: s.Rank, Biases: true}
 	a.Require(s.Rank > 0 && s.Samples*shape.Width() == m.factors.Items.Width, "the factors do not match the rank and samples")
 	if a.Loading() {
+		m.factors.Samples = s.Samples
 		m.posterior = &als.Posterior{Shape: shape, Items: m.factors.Items, Populations: make([]als.Population, s.Samples)}
 	}
 	m.posterior = m.posterior.Persist(a)

@@ -2,19 +2,14 @@ package blend
 
 import (
 	"context"
-	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/topn"
 )
 
-const (
-	fewestJoined = 32      // users; for fewer, joining the factors costs more than it saves
-	mostJoined   = 1 << 13 // a joined row is long, so this bounds the memory
-)
+// fewestJoined is the number of users below which joining the factors costs more than it saves.
+const fewestJoined = 32
 
 // Divisible is an engine whose scores are a product of factors, and a rest that it can add up quickly.
 type Divisible interface {
@@ -42,7 +37,7 @@ func divide(e scoring.Engine, candidates []int32) (*factor.Model, func(user int,
 	}
 }
 
-// Top sets the factor models side by side, so that one matrix product scores them all.
+// Top implements scoring.Ranker.
 func (s Sum) Top(ctx context.Context, q topn.Query) ([][]topn.Entry, error) {
 	var (
 		models   []*factor.Model
@@ -62,38 +57,16 @@ func (s Sum) Top(ctx context.Context, q topn.Query) ([][]topn.Entry, error) {
 	if len(models) == 0 || len(q.Users) < fewestJoined {
 		return scoring.TopByScore(ctx, s, q)
 	}
-	weight := func(k, user int) float64 { return factored[k].WeightFor(user) }
-	var lists [][]topn.Entry
-	for users := range slices.Chunk(q.Users, mostJoined) {
-		// The joined model numbers its users by their place in the chunk.
-		var bonus factor.Bonus
-		if len(rests) > 0 {
-			bonus.Own = func(k int, out []float32) {
-				for _, add := range rests {
-					add(int(users[k]), out)
-				}
+	joined := factor.Sum{Models: models, Exact: s.Score}
+	joined.Weight = func(k, user int) float64 { return factored[k].WeightFor(user) }
+	if len(rests) > 0 {
+		joined.Rest = func(user int, out []float32) {
+			for _, add := range rests {
+				add(user, out)
 			}
 		}
-		exact := func(k int, items []int32, out []float64) { s.Score(int(users[k]), items, out) }
-		more, err := factor.Join(models, weight, users).Shortlist(ctx, byPlace(q, users), bonus, exact)
-		if err != nil {
-			return nil, err
-		}
-		lists = append(lists, more...)
 	}
-	return lists, nil
-}
-
-// byPlace is the query for some users, who are numbered by their place in that list.
-func byPlace(q topn.Query, users []int32) topn.Query {
-	q.Users = users
-	seen := sparse.Empty[struct{}](q.Seen.Cols)
-	for k := range users {
-		seen.Append(q.SeenBy(k), nil)
-	}
-	q.Users = ids.Every(len(users))
-	q.Seen = seen.Pattern
-	return q
+	return joined.Top(ctx, q)
 }
 
 // flat multiplies out the sums within the sum. It ranks alike, but its scores may differ by a constant.

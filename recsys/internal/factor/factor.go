@@ -53,34 +53,12 @@ type Model struct {
 	Users, Items     Table
 	AnyUser, AnyItem []float32 // the rows of an unknown user and an unknown item
 	Shift, Scale     float64
+	Samples          int // if above 1, a row is so many samples of a posterior, side by side. Top makes use of their being alike.
 }
 
 // New makes a model in which the average user and item stand in for unknown ones.
-func New(users, items Table) *Model { return &Model{users, items, users.Mean(), items.Mean(), 0, 1} }
-
-// Join sets models side by side, for the given users. It ranks as the sum of their scores does, with
-// the k-th model's multiplied by weight(k, user).
-func Join(models []*Model, weight func(k, user int) float64, users []int32) *Model {
-	width := 0
-	for _, m := range models {
-		width += m.Users.Width
-	}
-	rows := NewTable(len(users), width)
-	items := models[0].Items
-	if len(models) > 1 {
-		items = NewTable(items.Rows(), width)
-	}
-	offset := 0
-	for k, m := range models {
-		for r, u := range users {
-			simd.Axpy(float32(weight(k, int(u))*m.Scale), m.User(int(u)), rows.Row(r)[offset:])
-		}
-		if len(models) > 1 {
-			items.Matrix().Columns(offset, offset+m.Items.Width).Copy(m.Items.Matrix())
-		}
-		offset += m.Users.Width
-	}
-	return New(rows, items)
+func New(users, items Table) *Model {
+	return &Model{Users: users, Items: items, AnyUser: users.Mean(), AnyItem: items.Mean(), Scale: 1}
 }
 
 // User is a user's row; the user may be ids.Unknown.

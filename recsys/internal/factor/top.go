@@ -14,14 +14,18 @@ import (
 // Scorer writes a user's score for each item to out.
 type Scorer func(user int, items []int32, out []float64)
 
-// Bonus is what scores have beyond the factors' product. Either part may be nil.
+// Bonus is what scores have beyond the factors' product. Any part may be nil.
 type Bonus struct {
 	Shared []float32                     // for each item, whoever the user is
 	Own    func(user int, out []float32) // adds to out, which has a place for every item
+	Excess func(user, item int) float32  // comes off the score. It is costly, and never negative.
 }
 
 // Top answers a query.
 func (m *Model) Top(ctx context.Context, q topn.Query) ([][]topn.Entry, error) {
+	if len(q.Users) >= simd.Band && m.sampled() {
+		return Sum{Models: []*Model{m}, Weight: func(_, _ int) float64 { return 1 }, Exact: m.Score}.Top(ctx, q)
+	}
 	if len(q.Users) >= simd.Band {
 		return m.Shortlist(ctx, q, Bonus{}, m.Score)
 	}
@@ -54,9 +58,16 @@ func (m *Model) Shortlist(ctx context.Context, q topn.Query, bonus Bonus, exact 
 	return lists, parallel.For(ctx, parallel.Even(len(q.Users), size), newGroup, func(g *group, lo, hi int) {
 		for k, u := range q.Users[lo:hi] {
 			g.join(k, m.User(int(u)), q.SeenBy(lo+k))
+			if bonus.Excess != nil {
+				g.best[k].SetExcess(func(item int32) float32 { return bonus.Excess(int(u), int(item)) })
+			}
 			if bonus.Own != nil {
 				clear(g.byItem)
 				bonus.Own(int(u), g.byItem)
+				for _, i := range q.SeenBy(lo + k) {
+					g.byItem[i] = topn.Never
+				}
+				g.seen[k] = nil
 				byPlace := g.bonuses.Row(k)
 				for p, i := range catalogue.order {
 					byPlace[p] = g.byItem[i]

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/factor"
 	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
@@ -48,13 +49,26 @@ func (k Known) Engine() scoring.Engine {
 		if method.users != nil {
 			return inBatches{k, method.users, method.score}
 		}
-	case scoring.ItemComparer:
-		return struct {
-			Known
-			scoring.ItemComparer
-		}{k, method}
+	case *Items:
+		return byVotes{k, method}
 	}
 	return k
+}
+
+// byVotes is the engine of Items.
+type byVotes struct {
+	Known
+	items *Items
+}
+
+func (e byVotes) Similarities(item int, out []float64) { e.items.Similarities(item, out) }
+
+// FactorPart implements blend.Divisible.
+func (byVotes) FactorPart() *factor.Model { return nil }
+
+// AddRest implements blend.Divisible.
+func (e byVotes) AddRest(user int, scale float32, out []float32) {
+	e.items.addAll(e.User(user), scale, out)
 }
 
 // itemByItem is the engine of ClassicItems, whose cost is in each item's similarities.

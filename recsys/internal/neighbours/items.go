@@ -6,6 +6,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/loop"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -13,6 +14,7 @@ import (
 type Items struct {
 	Settings
 	baseline  baseline
+	biases    []float32              // the baseline's, of the items
 	residuals sparse.Matrix[float32] // items × users
 	cosines   *cosines
 	lists     sparse.Matrix[float32] // row i has i's neighbours, and their weights
@@ -24,6 +26,9 @@ type Items struct {
 // like everything that its one rater liked.
 func NewItems(ctx context.Context, pool Ratings, s Settings) (*Items, error) {
 	m := &Items{Settings: s, baseline: newBaseline(pool)}
+	for _, bias := range m.baseline.item {
+		m.biases = append(m.biases, float32(bias))
+	}
 	byUser := m.baseline.allResiduals(pool)
 	m.residuals = byUser.Transpose()
 	m.cosines = newCosines(m.residuals, byUser)
@@ -84,23 +89,28 @@ func (m *Items) Score(u User, items []int32, out []float64) {
 		m.adjustEach(u.Items, residuals, items, out)
 		return
 	}
-	m.votes.adjust(m.baseline, m.Damping, items, out, func(votes []tally) {
-		for n, residual := range residuals {
-			others, weights := m.informs.Row(int(u.Items[n]))
-			inform(votes, residual, others, weights)
-		}
-	})
+	m.votes.adjust(m.baseline, m.Damping, items, out, func(votes []tally) { m.cast(votes, u.Items, residuals) })
 }
 
-// inform adds one residual to the tallies of the items that it informs. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func inform(votes []tally, residual float32, items []int32, weights []float32) {
-	weights = weights[:len(items)]
-	for k, i := range items {
-		t := &votes[i]
-		t.total += weights[k] * residual
-		t.weight += weights[k]
+// addAll adds scale times every item's score to out, but for the user's level.
+func (m *Items) addAll(u User, scale float32, out []float32) {
+	votes := m.votes.borrow(m.lists.Cols)
+	m.cast(*votes, u.Items, m.baseline.residuals(nil, u.Items, u.Ratings))
+	simd.Axpy(scale, m.biases, out)
+	perVote, damping := scale*float32(m.baseline.spread), float32(m.Damping)
+	out = out[:len(*votes)]
+	for i, t := range *votes {
+		out[i] += perVote * t[0] / (t[1] + damping)
+	}
+	clear(*votes)
+	m.votes.Put(votes)
+}
+
+// cast lets each of a user's residuals vote for the items that it informs.
+func (m *Items) cast(votes []tally, rated []int32, residuals []float32) {
+	for n, residual := range residuals {
+		others, weights := m.informs.Row(int(rated[n]))
+		simd.ScatterPairs(votes, others, weights, tally{residual, 1}, tally{})
 	}
 }
 
@@ -116,17 +126,26 @@ func (m *Items) adjustEach(rated []int32, residuals []float32, items []int32, ou
 		if i == ids.Unknown {
 			continue
 		}
-		var t tally
 		neighbours, weights := m.lists.Row(int(i))
-		for n, j := range neighbours {
-			t.total += weights[n] * own[j].total
-			t.weight += weights[n] * own[j].weight
-		}
-		out[k] += t.mean(m.baseline.spread, m.Damping)
+		t := gather(own, neighbours, weights)
+		out[k] += m.baseline.spread * dampedMean(t, m.Damping)
 	}
 	for _, i := range rated {
 		own[i] = tally{}
 	}
+}
+
+// gather adds up some tallies with weights. Inlined, its loop would run out of registers.
+//
+//go:noinline
+func gather(tallies []tally, places []int32, weights []float32) tally {
+	weights = weights[:len(places)]
+	var total, weight float32
+	for n, place := range places {
+		total += float32(weights[n] * tallies[place][0]) // rounded, as in cast
+		weight += weights[n] * tallies[place][1]
+	}
+	return tally{total, weight}
 }
 
 // Explain has a part for each of the item's neighbours that the user rated.

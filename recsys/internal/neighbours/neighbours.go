@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/simd"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -69,4 +70,12 @@ func count(b bool) int {
 		return 1
 	}
 	return 0
+}
+
+// prefetchNext asks for the cells of the row after rows[n]. Waiting for each in turn would double the time.
+func prefetchNext[T int32 | float32](starts []int, cells []T, rows []int32, n int) {
+	if n+1 < len(rows) {
+		next := rows[n+1]
+		simd.Prefetch(cells[starts[next]:starts[next+1]])
+	}
 }

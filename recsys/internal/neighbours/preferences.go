@@ -78,7 +78,7 @@ func (p *preferences) pickCore(pool sparse.Pattern, users []int32, size int) {
 	p.raters = resized(p.raters, pool.Cols)
 	clear(p.raters)
 	for n, v := range users {
-		prefetchNext(pool, pool.Col, users, n)
+		prefetchNext(pool.Start, pool.Col, users, n)
 		countEach(p.raters, pool.Columns(int(v)))
 	}
 	// Most items have far too few, and a histogram of the counts rules them out.
@@ -122,7 +122,7 @@ func (p *preferences) transpose(values sparse.Matrix[float32], users []int32) {
 	next, rows, cells := t.Start[1:], t.Col, t.Val
 	for n, v := range users {
 		items, ratings := values.Row(int(v))
-		prefetchNext(values.Pattern, values.Val, users, n)
+		prefetchNext(values.Start, values.Val, users, n)
 		p.picked = pick(resized(p.picked, len(items)), items, p.wanted)
 		for _, k := range p.picked {
 			at := next[items[k]]

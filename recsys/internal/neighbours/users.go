@@ -8,12 +8,10 @@ import (
 )
 
 // tally is a weighted sum of residuals, and the sum of its weights.
-type tally struct{ total, weight float32 }
+type tally = simd.Pair
 
-// mean is the damped mean of the residuals, in the units of the ratings.
-func (t tally) mean(spread, damping float64) float64 {
-	return spread * float64(t.total) / (float64(t.weight) + damping)
-}
+// dampedMean is the mean of a tally's residuals, with a pseudo-neighbour at 0.
+func dampedMean(t tally, damping float64) float64 { return float64(t[0]) / (float64(t[1]) + damping) }
 
 // tallies lends out a cleared tally for each item.
 type tallies struct{ sync.Pool }
@@ -31,22 +29,10 @@ func (p *tallies) adjust(b baseline, damping float64, items []int32, out []float
 	votes := p.borrow(len(b.item))
 	cast(*votes)
 	for k, i := range items {
-		out[k] += lookUp(*votes, i).mean(b.spread, damping)
+		out[k] += b.spread * dampedMean(lookUp(*votes, i), damping)
 	}
 	clear(*votes)
 	p.Put(votes)
-}
-
-// vote adds one neighbour's residuals to the tallies. Inlined, its loop would run out of registers.
-//
-//go:noinline
-func vote(votes []tally, weight float32, items []int32, residuals []float32) {
-	residuals = residuals[:len(items)]
-	for k, i := range items {
-		t := &votes[i]
-		t.total += weight * residuals[k]
-		t.weight += weight
-	}
 }
 
 // share turns the parts' weighted votes into what each adds to the score.
@@ -81,14 +67,6 @@ type nearby struct {
 	weights []float32
 }
 
-// prefetchNext asks for the cells of the user after the n-th. Waiting for each row would double the time.
-func prefetchNext[T int32 | float32](pool sparse.Pattern, cells []T, users []int32, n int) {
-	if n+1 < len(users) {
-		next := users[n+1]
-		simd.Prefetch(cells[pool.Start[next]:pool.Start[next+1]])
-	}
-}
-
 func (m *Users) neighbours(u User) nearby {
 	users, weights := m.cosines.nearest(u.Items, m.baseline.residuals(nil, u.Items, u.Ratings), u.Self, m.Neighbours)
 	weigh(weights, m.Power)
@@ -102,10 +80,11 @@ func (m *Users) score(u User, near nearby, items []int32, out []float64) {
 	m.baseline.score(u, items, out)
 	m.votes.adjust(m.baseline, m.Damping, items, out, func(votes []tally) {
 		for n, v := range near.users {
-			prefetchNext(m.residuals.Pattern, m.residuals.Col, near.users, n)
-			prefetchNext(m.residuals.Pattern, m.residuals.Val, near.users, n)
+			prefetchNext(m.residuals.Start, m.residuals.Col, near.users, n)
+			prefetchNext(m.residuals.Start, m.residuals.Val, near.users, n)
 			rated, residuals := m.residuals.Row(int(v))
-			vote(votes, near.weights[n], rated, residuals)
+			weight := near.weights[n]
+			simd.ScatterPairs(votes, rated, residuals, tally{weight, 0}, tally{0, weight})
 		}
 	})
 }

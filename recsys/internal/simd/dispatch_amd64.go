@@ -70,6 +70,17 @@ func exp(out, x []float32) {
 	}
 }
 
+func scatterPairs(pairs []float32, places []int32, values, terms []float32) {
+	switch chosen[scatterPairsKernel] {
+	case avx2:
+		scatterPairsAVX2(pairs, places, values, terms)
+	case avx512:
+		scatterPairsAVX512(pairs, places, values, terms)
+	default:
+		scatterPairsGo(pairs, places, values, terms)
+	}
+}
+
 func prefetch(x []float32) {
 	switch chosen[prefetchKernel] {
 	case avx2:

@@ -76,6 +76,18 @@ func exp(out, x []float32) {
 //go:noescape
 func expNEON(out, x []float32)
 
+func scatterPairs(pairs []float32, places []int32, values, terms []float32) {
+	switch chosen[scatterPairsKernel] {
+	case neon:
+		scatterPairsNEON(pairs, places, values, terms)
+	default:
+		scatterPairsGo(pairs, places, values, terms)
+	}
+}
+
+//go:noescape
+func scatterPairsNEON(pairs []float32, places []int32, values, terms []float32)
+
 func prefetch(x []float32) {
 	switch chosen[prefetchKernel] {
 	case neon:

@@ -28,6 +28,10 @@ func exp(out, x []float32) {
 	expGo(out, x)
 }
 
+func scatterPairs(pairs []float32, places []int32, values, terms []float32) {
+	scatterPairsGo(pairs, places, values, terms)
+}
+
 func prefetch(x []float32) {
 	prefetchGo(x)
 }

@@ -9,24 +9,25 @@ const (
 	axpbyKernel          = 3
 	rotateKernel         = 4
 	expKernel            = 5
-	prefetchKernel       = 6
-	firstAtLeastKernel   = 7
-	adamKernel           = 8
-	mulAddKernel         = 9
-	addRowsKernel        = 10
-	packKernel           = 11
-	choleskyKernel       = 12
-	pairBlockKernel      = 13
-	pairChancesKernel    = 14
-	pairSharesKernel     = 15
-	pairCreditKernel     = 16
-	gaussianJointsKernel = 17
-	gaussianCreditKernel = 18
-	logisticLossKernel   = 19
-	logisticSweepKernel  = 20
-	boundCurvatureKernel = 21
-	gaussianSweepKernel  = 22
-	poissonSweepKernel   = 23
+	scatterPairsKernel   = 6
+	prefetchKernel       = 7
+	firstAtLeastKernel   = 8
+	adamKernel           = 9
+	mulAddKernel         = 10
+	addRowsKernel        = 11
+	packKernel           = 12
+	choleskyKernel       = 13
+	pairBlockKernel      = 14
+	pairChancesKernel    = 15
+	pairSharesKernel     = 16
+	pairCreditKernel     = 17
+	gaussianJointsKernel = 18
+	gaussianCreditKernel = 19
+	logisticLossKernel   = 20
+	logisticSweepKernel  = 21
+	boundCurvatureKernel = 22
+	gaussianSweepKernel  = 23
+	poissonSweepKernel   = 24
 )
 
 var kernelNames = [...]string{
@@ -36,6 +37,7 @@ var kernelNames = [...]string{
 	"axpby",
 	"rotate",
 	"exp",
+	"scatterPairs",
 	"prefetch",
 	"firstAtLeast",
 	"adam",

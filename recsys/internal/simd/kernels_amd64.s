@@ -518,6 +518,66 @@ l28:
 	VZEROUPPER
 	RET
 
+// func scatterPairsAVX2(pairs []float32, places []int32, values []float32, terms []float32)
+// Requires: AVX, FMA3
+TEXT ·scatterPairsAVX2(SB), NOSPLIT, $0-96
+	MOVQ   pairs_base+0(FP), AX
+	MOVQ   places_base+24(FP), CX
+	MOVQ   values_base+48(FP), DX
+	MOVQ   terms_base+72(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 8(BX), X1
+	MOVQ   places_len+32(FP), BX
+	SHLQ   $0x02, BX
+	XORQ   SI, SI
+	CMPQ   SI, BX
+	JGE    l30
+
+l29:
+	MOVLQSX      (CX)(SI*1), DI
+	VBROADCASTSS (DX)(SI*1), X2
+	VFMADD213PS  X1, X0, X2
+	VMOVSD       (AX)(DI*8), X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)(DI*8)
+	ADDQ         $+4, SI
+	CMPQ         SI, BX
+	JL           l29
+
+l30:
+	VZEROUPPER
+	RET
+
+// func scatterPairsAVX512(pairs []float32, places []int32, values []float32, terms []float32)
+// Requires: AVX, FMA3
+TEXT ·scatterPairsAVX512(SB), NOSPLIT, $0-96
+	MOVQ   pairs_base+0(FP), AX
+	MOVQ   places_base+24(FP), CX
+	MOVQ   values_base+48(FP), DX
+	MOVQ   terms_base+72(FP), BX
+	VMOVSD (BX), X0
+	VMOVSD 8(BX), X1
+	MOVQ   places_len+32(FP), BX
+	SHLQ   $0x02, BX
+	XORQ   SI, SI
+	CMPQ   SI, BX
+	JGE    l32
+
+l31:
+	MOVLQSX      (CX)(SI*1), DI
+	VBROADCASTSS (DX)(SI*1), X2
+	VFMADD213PS  X1, X0, X2
+	VMOVSD       (AX)(DI*8), X3
+	VADDPS       X2, X3, X3
+	VMOVSD       X3, (AX)(DI*8)
+	ADDQ         $+4, SI
+	CMPQ         SI, BX
+	JL           l31
+
+l32:
+	VZEROUPPER
+	RET
+
 // func prefetchAVX2(x []float32)
 // Requires: AVX, MMX+
 TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
@@ -526,15 +586,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l30
+	JGE  l34
 
-l29:
+l33:
 	PREFETCHT0 (AX)(DX*1)
 	ADDQ       $+64, DX
 	CMPQ       DX, CX
-	JL         l29
+	JL         l33
 
-l30:
+l34:
 	VZEROUPPER
 	RET
 
@@ -546,15 +606,15 @@ TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l32
+	JGE  l36
 
-l31:
+l35:
 	PREFETCHT0 (AX)(DX*1)
 	ADDQ       $+64, DX
 	CMPQ       DX, CX
-	JL         l31
+	JL         l35
 
-l32:
+l36:
 	VZEROUPPER
 	RET
 
@@ -566,24 +626,24 @@ TEXT ·firstAtLeastAVX2(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l35
+	JGE          l39
 
-l34:
+l38:
 	VCMPPS    $0x12, (AX)(DX*4), Y0, Y1
 	VMOVMSKPS Y1, BX
 	TESTQ     BX, BX
-	JZ        l36
+	JZ        l40
 	BSFQ      BX, CX
 	ADDQ      DX, CX
-	JMP       l33
+	JMP       l37
 
-l36:
+l40:
 	ADDQ $+8, DX
 	CMPQ DX, CX
-	JL   l34
+	JL   l38
 
-l35:
-l33:
+l39:
+l37:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -596,24 +656,24 @@ TEXT ·firstAtLeastAVX512(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l39
+	JGE          l43
 
-l38:
+l42:
 	VCMPPS $0x12, (AX)(DX*4), Z0, K1
 	KMOVW  K1, BX
 	TESTQ  BX, BX
-	JZ     l40
+	JZ     l44
 	BSFQ   BX, CX
 	ADDQ   DX, CX
-	JMP    l37
+	JMP    l41
 
-l40:
+l44:
 	ADDQ $+16, DX
 	CMPQ DX, CX
-	JL   l38
+	JL   l42
 
-l39:
-l37:
+l43:
+l41:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -630,9 +690,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l42
+	JGE          l46
 
-l41:
+l45:
 	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (DX)(DI*1), Y2
 	VSUBPS      Y2, Y1, Y3
@@ -651,9 +711,9 @@ l41:
 	VMOVUPS     Y1, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, SI
-	JL          l41
+	JL          l45
 
-l42:
+l46:
 	VZEROUPPER
 	RET
 
@@ -699,9 +759,9 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l44
+	JGE          l48
 
-l43:
+l47:
 	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (DX)(DI*1), Z2
 	VSUBPS      Z2, Z1, Z3
@@ -720,9 +780,9 @@ l43:
 	VMOVUPS     Z1, (AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JL          l43
+	JL          l47
 
-l44:
+l48:
 	VZEROUPPER
 	RET
 
@@ -733,9 +793,9 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-120
 	SHLQ $0x02, AX
 	XORQ CX, CX
 	CMPQ CX, AX
-	JGE  l46
+	JGE  l50
 
-l45:
+l49:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -758,7 +818,7 @@ l45:
 	ADDQ   CX, R9
 	MOVQ   depth+104(FP), R10
 
-l47:
+l51:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -776,7 +836,7 @@ l47:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l47
+	JG           l51
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -824,7 +884,7 @@ l47:
 	ADDQ         CX, R9
 	MOVQ         depth+104(FP), R10
 
-l48:
+l52:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -842,7 +902,7 @@ l48:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l48
+	JG           l52
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x04, DX, BX
@@ -870,9 +930,9 @@ l48:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l45
+	JL           l49
 
-l46:
+l50:
 	VZEROUPPER
 	RET
 
@@ -885,9 +945,9 @@ TEXT ·mulAddAVX512(SB), NOSPLIT, $0-120
 	MOVQ AX, DX
 	SUBQ $+127, DX
 	CMPQ CX, DX
-	JGE  l50
+	JGE  l54
 
-l49:
+l53:
 	MOVQ   down+56(FP), BX
 	SHLQ   $0x02, BX
 	MOVQ   across+64(FP), SI
@@ -921,7 +981,7 @@ l49:
 	ADDQ   CX, R11
 	MOVQ   depth+104(FP), R12
 
-l51:
+l55:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VBROADCASTSS (R9), Z18
@@ -952,7 +1012,7 @@ l51:
 	ADDQ         SI, R10
 	ADDQ         DI, R11
 	SUBQ         $+1, R12
-	JG           l51
+	JG           l55
 	MOVQ         cStride+24(FP), BX
 	SHLQ         $0x02, BX
 	IMUL3Q       $0x00, BX, SI
@@ -1000,13 +1060,13 @@ l51:
 	ADDQ         BX, SI
 	ADDQ         $+128, CX
 	CMPQ         CX, DX
-	JL           l49
+	JL           l53
 
-l50:
+l54:
 	CMPQ CX, AX
-	JGE  l53
+	JGE  l57
 
-l52:
+l56:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -1032,7 +1092,7 @@ l52:
 	ADDQ   CX, R10
 	MOVQ   depth+104(FP), R11
 
-l54:
+l58:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (R8), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -1054,7 +1114,7 @@ l54:
 	ADDQ         BX, R9
 	ADDQ         SI, R10
 	SUBQ         $+1, R11
-	JG           l54
+	JG           l58
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -1086,9 +1146,9 @@ l54:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l52
+	JL           l56
 
-l53:
+l57:
 	VZEROUPPER
 	RET
 
@@ -1108,9 +1168,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l56
+	JGE  l60
 
-l55:
+l59:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1123,9 +1183,9 @@ l55:
 	VMOVUPS 224(AX)(R8*1), Y7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l58
+	JGE     l62
 
-l57:
+l61:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1140,9 +1200,9 @@ l57:
 	VFMADD231PS  224(R12), Y8, Y7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l57
+	JL           l61
 
-l58:
+l62:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
@@ -1153,15 +1213,15 @@ l58:
 	VMOVUPS Y7, 224(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l55
+	JL      l59
 
-l56:
+l60:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l60
+	JGE  l64
 
-l59:
+l63:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1170,9 +1230,9 @@ l59:
 	VMOVUPS 96(AX)(R8*1), Y3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l62
+	JGE     l66
 
-l61:
+l65:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1183,32 +1243,32 @@ l61:
 	VFMADD231PS  96(R12), Y4, Y3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l61
+	JL           l65
 
-l62:
+l66:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
 	VMOVUPS Y3, 96(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l59
+	JL      l63
 
-l60:
+l64:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l64
+	JGE  l68
 
-l63:
+l67:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l66
+	JGE     l70
 
-l65:
+l69:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1217,16 +1277,16 @@ l65:
 	VFMADD231PS  32(R11), Y2, Y1
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l65
+	JL           l69
 
-l66:
+l70:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l63
+	JL      l67
 
-l64:
+l68:
 	VZEROUPPER
 	RET
 
@@ -1246,9 +1306,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+511, R9
 	CMPQ R8, R9
-	JGE  l68
+	JGE  l72
 
-l67:
+l71:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1261,9 +1321,9 @@ l67:
 	VMOVUPS 448(AX)(R8*1), Z7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l70
+	JGE     l74
 
-l69:
+l73:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1278,9 +1338,9 @@ l69:
 	VFMADD231PS  448(R12), Z8, Z7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l69
+	JL           l73
 
-l70:
+l74:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
@@ -1291,15 +1351,15 @@ l70:
 	VMOVUPS Z7, 448(AX)(R8*1)
 	ADDQ    $+512, R8
 	CMPQ    R8, R9
-	JL      l67
+	JL      l71
 
-l68:
+l72:
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l72
+	JGE  l76
 
-l71:
+l75:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1308,9 +1368,9 @@ l71:
 	VMOVUPS 192(AX)(R8*1), Z3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l74
+	JGE     l78
 
-l73:
+l77:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1321,33 +1381,33 @@ l73:
 	VFMADD231PS  192(R12), Z4, Z3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l73
+	JL           l77
 
-l74:
+l78:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
 	VMOVUPS Z3, 192(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l71
+	JL      l75
 
-l72:
+l76:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l76
+	JGE  l80
 
-l75:
+l79:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l78
+	JGE     l82
 
-l77:
+l81:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1356,29 +1416,29 @@ l77:
 	VFMADD231PS  64(R12), Z2, Z1
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l77
+	JL           l81
 
-l78:
+l82:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l75
+	JL      l79
 
-l76:
+l80:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l80
+	JGE  l84
 
-l79:
+l83:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Z0
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l82
+	JGE     l86
 
-l81:
+l85:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1386,15 +1446,15 @@ l81:
 	VFMADD231PS  (R11), Z1, Z0
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l81
+	JL           l85
 
-l82:
+l86:
 	VMOVUPS Z0, (AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l79
+	JL      l83
 
-l80:
+l84:
 	VZEROUPPER
 	RET
 
@@ -1414,27 +1474,27 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l84
+	JGE  l88
 
-l83:
+l87:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Y0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l86
+	JGE          l90
 
-l85:
+l89:
 	VMULPS  (R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, (AX)(R12*1)
 	VMULPS  32(R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, 32(AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l85
+	JL      l89
 
-l86:
+l90:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1442,9 +1502,9 @@ l86:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l83
+	JL     l87
 
-l84:
+l88:
 	VZEROUPPER
 	RET
 
@@ -1464,25 +1524,25 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l88
+	JGE  l92
 
-l87:
+l91:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Z0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l90
+	JGE          l94
 
-l89:
+l93:
 	VMULPS  (R11)(R12*1), Z0, Z1
 	VMOVUPS Z1, (AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l89
+	JL      l93
 
-l90:
+l94:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1490,9 +1550,9 @@ l90:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l87
+	JL     l91
 
-l88:
+l92:
 	VZEROUPPER
 	RET
 
@@ -1508,40 +1568,40 @@ TEXT ·choleskyAVX2(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l92
+	JGE  l96
 
-l91:
+l95:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l94
+	JGE    l98
 
-l93:
+l97:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   AX, R10
 
-l95:
+l99:
 	CMPQ         R10, BX
-	JEQ          l96
+	JEQ          l100
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y1
 	VFMADD231PS  32(R10)(R9*1), Y5, Y2
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l96
+	JEQ          l100
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y3
 	VFMADD231PS  32(R10)(R9*1), Y5, Y4
 	ADDQ         CX, R10
-	JMP          l95
+	JMP          l99
 
-l96:
+l100:
 	VMOVUPS (BX)(R9*1), Y5
 	VADDPS  Y3, Y1, Y1
 	VSUBPS  Y1, Y5, Y1
@@ -1552,37 +1612,37 @@ l96:
 	VMOVUPS Y1, 32(BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l93
+	JL      l97
 
-l94:
+l98:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l97
+	JLS      l101
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l97:
+l101:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Y0
 	CMPQ         R8, CX
-	JGE          l99
+	JGE          l103
 
-l98:
+l102:
 	VMULPS  (BX)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, CX
-	JL      l98
+	JL      l102
 
-l99:
+l103:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l91
+	JL   l95
 
-l92:
+l96:
 	VZEROUPPER
 	RET
 
@@ -1608,73 +1668,73 @@ TEXT ·choleskyAVX512(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l101
+	JGE  l105
 
-l100:
+l104:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l103
+	JGE    l107
 
-l102:
+l106:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   AX, R10
 
-l104:
+l108:
 	CMPQ         R10, BX
-	JEQ          l105
+	JEQ          l109
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z1
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l105
+	JEQ          l109
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z2
 	ADDQ         CX, R10
-	JMP          l104
+	JMP          l108
 
-l105:
+l109:
 	VMOVUPS (BX)(R9*1), Z3
 	VADDPS  Z2, Z1, Z1
 	VSUBPS  Z1, Z3, Z1
 	VMOVUPS Z1, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l102
+	JL      l106
 
-l103:
+l107:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l106
+	JLS      l110
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l106:
+l110:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Z0
 	CMPQ         R8, CX
-	JGE          l108
+	JGE          l112
 
-l107:
+l111:
 	VMULPS  (BX)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, CX
-	JL      l107
+	JL      l111
 
-l108:
+l112:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l100
+	JL   l104
 
-l101:
+l105:
 	VZEROUPPER
 	RET
 
@@ -1694,21 +1754,21 @@ TEXT ·pairBlockAVX2(SB), NOSPLIT, $0-168
 	VXORPS  Y2, Y2, Y2
 	MOVQ    nWinners+24(FP), R8
 
-l109:
+l113:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l111
+	JGE  l115
 
-l110:
+l114:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l113
+	JGE    l117
 
-l112:
+l116:
 	VBROADCASTSS (AX)(R11*1), Y5
 	VADDPS       (R10)(R11*1), Y5, Y5
 	VBROADCASTSS 4800(AX)(R11*1), Y6
@@ -1725,21 +1785,21 @@ l112:
 	VFMADD231PS  Y6, Y5, Y4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l112
+	JL           l116
 
-l113:
+l117:
 	VADDPS  Y4, Y3, Y3
 	VMOVUPS Y3, (BX)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, SI
-	JL      l110
+	JL      l114
 
-l111:
+l115:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l115
+	JGE  l119
 
-l114:
+l118:
 	VMOVUPS     (BX)(R9*1), Y3
 	VMOVUPS     (DX)(R9*1), Y4
 	VDIVPS      Y3, Y4, Y5
@@ -1755,14 +1815,14 @@ l114:
 	VPADDD      Y3, Y2, Y2
 	ADDQ        $+32, R9
 	CMPQ        R9, SI
-	JL          l114
+	JL          l118
 
-l115:
+l119:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l117
+	JGE  l121
 
-l116:
+l120:
 	VBROADCASTSS 960(AX)(R9*1), Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -1773,9 +1833,9 @@ l116:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l119
+	JGE          l123
 
-l118:
+l122:
 	VMOVUPS     (BX)(R11*1), Y9
 	VMOVUPS     3840(R10)(R11*1), Y10
 	VMULPS      Y9, Y10, Y11
@@ -1793,9 +1853,9 @@ l118:
 	VMOVUPS     Y10, 7680(R10)(R11*1)
 	ADDQ        $+32, R11
 	CMPQ        R11, SI
-	JL          l118
+	JL          l122
 
-l119:
+l123:
 	VEXTRACTF128 $0x01, Y4, X9
 	VADDPS       X9, X4, X4
 	VPERMILPS    $0x0e, X4, X9
@@ -1830,12 +1890,12 @@ l119:
 	VMOVSS       X8, 7680(AX)(R9*1)
 	ADDQ         $+9600, R9
 	CMPQ         R9, DI
-	JL           l116
+	JL           l120
 
-l117:
+l121:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l109
+	JG      l113
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Y1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -1859,21 +1919,21 @@ TEXT ·pairBlockAVX512(SB), NOSPLIT, $0-168
 	VXORPS  Z2, Z2, Z2
 	MOVQ    nWinners+24(FP), R8
 
-l120:
+l124:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l122
+	JGE  l126
 
-l121:
+l125:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l124
+	JGE    l128
 
-l123:
+l127:
 	VBROADCASTSS (AX)(R11*1), Z5
 	VADDPS       (R10)(R11*1), Z5, Z5
 	VBROADCASTSS 4800(AX)(R11*1), Z6
@@ -1890,21 +1950,21 @@ l123:
 	VFMADD231PS  Z6, Z5, Z4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l123
+	JL           l127
 
-l124:
+l128:
 	VADDPS  Z4, Z3, Z3
 	VMOVUPS Z3, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, SI
-	JL      l121
+	JL      l125
 
-l122:
+l126:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l126
+	JGE  l130
 
-l125:
+l129:
 	VMOVUPS     (BX)(R9*1), Z3
 	VMOVUPS     (DX)(R9*1), Z4
 	VDIVPS      Z3, Z4, Z5
@@ -1920,14 +1980,14 @@ l125:
 	VPADDD      Z3, Z2, Z2
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JL          l125
+	JL          l129
 
-l126:
+l130:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l128
+	JGE  l132
 
-l127:
+l131:
 	VBROADCASTSS 960(AX)(R9*1), Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
@@ -1938,9 +1998,9 @@ l127:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l130
+	JGE          l134
 
-l129:
+l133:
 	VMOVUPS     (BX)(R11*1), Z9
 	VMOVUPS     3840(R10)(R11*1), Z10
 	VMULPS      Z9, Z10, Z11
@@ -1958,9 +2018,9 @@ l129:
 	VMOVUPS     Z10, 7680(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, SI
-	JL          l129
+	JL          l133
 
-l130:
+l134:
 	VEXTRACTF32X8 $0x01, Z4, Y9
 	VADDPS        Y9, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X9
@@ -2003,12 +2063,12 @@ l130:
 	VMOVSS        X8, 7680(AX)(R9*1)
 	ADDQ          $+9600, R9
 	CMPQ          R9, DI
-	JL            l127
+	JL            l131
 
-l128:
+l132:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l120
+	JG      l124
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Z1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -2031,9 +2091,9 @@ TEXT ·pairChancesAVX2(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l132
+	JGE  l136
 
-l131:
+l135:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2044,9 +2104,9 @@ l131:
 	VXORPS  Y1, Y1, Y1
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l134
+	JGE     l138
 
-l133:
+l137:
 	VMOVUPS     (R11)(R13*1), Y2
 	VADDPS      (R12)(R13*1), Y2, Y3
 	VDIVPS      Y3, Y2, Y2
@@ -2059,9 +2119,9 @@ l133:
 	VFMADD231PS 32(BX)(R13*1), Y2, Y1
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l133
+	JL          l137
 
-l134:
+l138:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -2073,9 +2133,9 @@ l134:
 	ADDQ         R8, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l131
+	JL           l135
 
-l132:
+l136:
 	VZEROUPPER
 	RET
 
@@ -2094,9 +2154,9 @@ TEXT ·pairChancesAVX512(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l136
+	JGE  l140
 
-l135:
+l139:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2106,9 +2166,9 @@ l135:
 	VXORPS  Z0, Z0, Z0
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l138
+	JGE     l142
 
-l137:
+l141:
 	VMOVUPS     (R11)(R13*1), Z1
 	VADDPS      (R12)(R13*1), Z1, Z2
 	VDIVPS      Z2, Z1, Z1
@@ -2116,9 +2176,9 @@ l137:
 	VFMADD231PS (BX)(R13*1), Z1, Z0
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l137
+	JL          l141
 
-l138:
+l142:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2131,9 +2191,9 @@ l138:
 	ADDQ          R8, AX
 	ADDQ          $+4, R10
 	CMPQ          R10, R9
-	JL            l135
+	JL            l139
 
-l136:
+l140:
 	VZEROUPPER
 	RET
 
@@ -2147,9 +2207,9 @@ TEXT ·pairSharesAVX2(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l140
+	JGE    l144
 
-l139:
+l143:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VDIVPS      Y1, Y2, Y3
@@ -2172,9 +2232,9 @@ l139:
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, DX
-	JL          l139
+	JL          l143
 
-l140:
+l144:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2255,9 +2315,9 @@ TEXT ·pairSharesAVX512(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l142
+	JGE    l146
 
-l141:
+l145:
 	VMOVUPS     (AX)(BX*1), Z1
 	VMOVUPS     (CX)(BX*1), Z2
 	VDIVPS      Z1, Z2, Z3
@@ -2280,9 +2340,9 @@ l141:
 	VFMADD231PS Z1, Z2, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JL          l141
+	JL          l145
 
-l142:
+l146:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2305,9 +2365,9 @@ TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l144
+	JGE  l148
 
-l143:
+l147:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y0
@@ -2324,9 +2384,9 @@ l143:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l146
+	JGE     l150
 
-l145:
+l149:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2355,9 +2415,9 @@ l145:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l145
+	JL           l149
 
-l146:
+l150:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Y2, Y0
@@ -2368,9 +2428,9 @@ l146:
 	VMOVUPS Y0, 32(DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l143
+	JL      l147
 
-l144:
+l148:
 	VZEROUPPER
 	RET
 
@@ -2384,9 +2444,9 @@ TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l148
+	JGE  l152
 
-l147:
+l151:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Z0
@@ -2399,9 +2459,9 @@ l147:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l150
+	JGE     l154
 
-l149:
+l153:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2420,18 +2480,18 @@ l149:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l149
+	JL           l153
 
-l150:
+l154:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Z1, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l147
+	JL      l151
 
-l148:
+l152:
 	VZEROUPPER
 	RET
 
@@ -2451,9 +2511,9 @@ TEXT ·gaussianJointsAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l152
+	JGE    l156
 
-l151:
+l155:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2461,9 +2521,9 @@ l151:
 	VXORPS       Y1, Y1, Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l154
+	JGE          l158
 
-l153:
+l157:
 	VMOVUPS      (R12)(R8*2), Y2
 	VFMADD213PS  (R12)(R8*1), Y0, Y2
 	VFMADD213PS  (R12), Y0, Y2
@@ -2489,9 +2549,9 @@ l153:
 	ADDQ         $+32, R12
 	ADDQ         $+32, R13
 	CMPQ         R13, R8
-	JL           l153
+	JL           l157
 
-l154:
+l158:
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x0e, X1, X0
@@ -2502,9 +2562,9 @@ l154:
 	ADDQ         R8, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JL           l151
+	JL           l155
 
-l152:
+l156:
 	VZEROUPPER
 	RET
 
@@ -2524,9 +2584,9 @@ TEXT ·gaussianJointsAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l156
+	JGE    l160
 
-l155:
+l159:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2534,9 +2594,9 @@ l155:
 	VXORPS       Z1, Z1, Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l158
+	JGE          l162
 
-l157:
+l161:
 	VMOVUPS      (R12)(R8*2), Z2
 	VFMADD213PS  (R12)(R8*1), Z0, Z2
 	VFMADD213PS  (R12), Z0, Z2
@@ -2562,9 +2622,9 @@ l157:
 	ADDQ         $+64, R12
 	ADDQ         $+64, R13
 	CMPQ         R13, R8
-	JL           l157
+	JL           l161
 
-l158:
+l162:
 	VEXTRACTF32X8 $0x01, Z1, Y0
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -2577,9 +2637,9 @@ l158:
 	ADDQ          R8, BX
 	ADDQ          $+4, R11
 	CMPQ          R11, R10
-	JL            l155
+	JL            l159
 
-l156:
+l160:
 	VZEROUPPER
 	RET
 
@@ -2599,9 +2659,9 @@ TEXT ·gaussianCreditAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l160
+	JGE    l164
 
-l159:
+l163:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2609,9 +2669,9 @@ l159:
 	VBROADCASTSS (CX)(R11*1), Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l162
+	JGE          l166
 
-l161:
+l165:
 	VMULPS  (BX)(R13*1), Y1, Y2
 	VADDPS  (AX)(R13*1), Y2, Y3
 	VMOVUPS Y3, (AX)(R13*1)
@@ -2626,15 +2686,15 @@ l161:
 	ADDQ    $+32, R12
 	ADDQ    $+32, R13
 	CMPQ    R13, R8
-	JL      l161
+	JL      l165
 
-l162:
+l166:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l159
+	JL   l163
 
-l160:
+l164:
 	VZEROUPPER
 	RET
 
@@ -2654,9 +2714,9 @@ TEXT ·gaussianCreditAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l164
+	JGE    l168
 
-l163:
+l167:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2664,9 +2724,9 @@ l163:
 	VBROADCASTSS (CX)(R11*1), Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l166
+	JGE          l170
 
-l165:
+l169:
 	VMULPS  (BX)(R13*1), Z1, Z2
 	VADDPS  (AX)(R13*1), Z2, Z3
 	VMOVUPS Z3, (AX)(R13*1)
@@ -2681,15 +2741,15 @@ l165:
 	ADDQ    $+64, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, R8
-	JL      l165
+	JL      l169
 
-l166:
+l170:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l163
+	JL   l167
 
-l164:
+l168:
 	VZEROUPPER
 	RET
 
@@ -2704,9 +2764,9 @@ TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
 	VXORPS Y0, Y0, Y0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l168
+	JGE    l172
 
-l167:
+l171:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2714,9 +2774,9 @@ l167:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l170
+	JGE     l174
 
-l169:
+l173:
 	VMOVUPS      (AX)(R9*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2739,14 +2799,14 @@ l169:
 	VMOVUPS      Y1, (SI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l169
+	JL           l173
 
-l170:
+l174:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l172
+	JGE  l176
 
-l171:
+l175:
 	VMOVUPS      (AX)(R9*1), Y1
 	VMOVUPS      (SI)(R9*1), Y2
 	VMOVUPS      (DX)(R9*1), Y3
@@ -2769,14 +2829,14 @@ l171:
 	VFMADD231PS  Y2, Y3, Y0
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l171
+	JL           l175
 
-l172:
+l176:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l167
+	JL   l171
 
-l168:
+l172:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2838,9 +2898,9 @@ TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
 	VXORPS Z0, Z0, Z0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l174
+	JGE    l178
 
-l173:
+l177:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2848,9 +2908,9 @@ l173:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l176
+	JGE     l180
 
-l175:
+l179:
 	VMOVUPS      (AX)(R9*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2873,14 +2933,14 @@ l175:
 	VMOVUPS      Z1, (SI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l175
+	JL           l179
 
-l176:
+l180:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l178
+	JGE  l182
 
-l177:
+l181:
 	VMOVUPS      (AX)(R9*1), Z1
 	VMOVUPS      (SI)(R9*1), Z2
 	VMOVUPS      (DX)(R9*1), Z3
@@ -2903,14 +2963,14 @@ l177:
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l177
+	JL           l181
 
-l178:
+l182:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l173
+	JL   l177
 
-l174:
+l178:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2935,9 +2995,9 @@ TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
 	VXORPS Y0, Y0, Y0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l180
+	JGE    l184
 
-l179:
+l183:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -2945,9 +3005,9 @@ l179:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l182
+	JGE     l186
 
-l181:
+l185:
 	VMOVUPS      (AX)(R10*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2970,14 +3030,14 @@ l181:
 	VMOVUPS      Y1, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l181
+	JL           l185
 
-l182:
+l186:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l184
+	JGE  l188
 
-l183:
+l187:
 	VMOVUPS      (AX)(R10*1), Y1
 	VMOVUPS      (DI)(R10*1), Y2
 	VMOVUPS      (DX)(R10*1), Y3
@@ -3009,14 +3069,14 @@ l183:
 	VMOVUPS      Y1, (SI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l183
+	JL           l187
 
-l184:
+l188:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l179
+	JL   l183
 
-l180:
+l184:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3039,9 +3099,9 @@ TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
 	VXORPS Z0, Z0, Z0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l186
+	JGE    l190
 
-l185:
+l189:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -3049,9 +3109,9 @@ l185:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l188
+	JGE     l192
 
-l187:
+l191:
 	VMOVUPS      (AX)(R10*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -3074,14 +3134,14 @@ l187:
 	VMOVUPS      Z1, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l187
+	JL           l191
 
-l188:
+l192:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l190
+	JGE  l194
 
-l189:
+l193:
 	VMOVUPS      (AX)(R10*1), Z1
 	VMOVUPS      (DI)(R10*1), Z2
 	VMOVUPS      (DX)(R10*1), Z3
@@ -3113,14 +3173,14 @@ l189:
 	VMOVUPS      Z1, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l189
+	JL           l193
 
-l190:
+l194:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l185
+	JL   l189
 
-l186:
+l190:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3143,9 +3203,9 @@ TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l192
+	JGE  l196
 
-l191:
+l195:
 	VMOVUPS      (CX)(SI*1), Y0
 	VORPS        c80000000<>+0(SB), Y0, Y0
 	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
@@ -3174,9 +3234,9 @@ l191:
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $+32, SI
 	CMPQ         SI, BX
-	JL           l191
+	JL           l195
 
-l192:
+l196:
 	VZEROUPPER
 	RET
 
@@ -3200,9 +3260,9 @@ TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l194
+	JGE  l198
 
-l193:
+l197:
 	VMOVUPS      (CX)(SI*1), Z0
 	VORPS        c80000000<>+0(SB), Z0, Z0
 	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
@@ -3231,9 +3291,9 @@ l193:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JL           l193
+	JL           l197
 
-l194:
+l198:
 	VZEROUPPER
 	RET
 
@@ -3248,9 +3308,9 @@ TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l196
+	JGE    l200
 
-l195:
+l199:
 	VMOVUPS     (CX)(SI*1), Y1
 	VSUBPS      (AX)(SI*1), Y1, Y1
 	VMULPS      (DX)(SI*1), Y1, Y2
@@ -3258,9 +3318,9 @@ l195:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          l195
+	JL          l199
 
-l196:
+l200:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3282,9 +3342,9 @@ TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l198
+	JGE    l202
 
-l197:
+l201:
 	VMOVUPS     (CX)(SI*1), Z1
 	VSUBPS      (AX)(SI*1), Z1, Z1
 	VMULPS      (DX)(SI*1), Z1, Z2
@@ -3292,9 +3352,9 @@ l197:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          l197
+	JL          l201
 
-l198:
+l202:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3319,9 +3379,9 @@ TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l200
+	JGE    l204
 
-l199:
+l203:
 	VMOVUPS      (AX)(DI*1), Y1
 	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
 	VMINPS       c42a00000<>+0(SB), Y1, Y1
@@ -3352,9 +3412,9 @@ l199:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           l199
+	JL           l203
 
-l200:
+l204:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3387,9 +3447,9 @@ TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l202
+	JGE    l206
 
-l201:
+l205:
 	VMOVUPS      (AX)(DI*1), Z1
 	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
 	VMINPS       c42a00000<>+0(SB), Z1, Z1
@@ -3420,9 +3480,9 @@ l201:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           l201
+	JL           l205
 
-l202:
+l206:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

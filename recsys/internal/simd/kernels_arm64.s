@@ -303,6 +303,37 @@ l25:
 l26:
 	RET
 
+// func scatterPairsNEON(pairs []float32, places []int32, values []float32, terms []float32)
+TEXT ·scatterPairsNEON(SB), NOSPLIT, $0-96
+	MOVD pairs_base+0(FP), R0
+	MOVD places_base+24(FP), R1
+	MOVD values_base+48(FP), R2
+	MOVD terms_base+72(FP), R3
+	FMOVD 0(R3), F0
+	FMOVD 8(R3), F1
+	MOVD places_len+32(FP), R3
+	LSL $0x02, R3
+	MOVD ZR, R4
+	CMP R3, R4
+	BGE l30
+
+l29:
+	MOVW (R1)(R4), R5
+	FMOVS (R2)(R4), F2
+	VDUP V2.S[0], V2.S4
+	VMOV V1.B16, V3.B16
+	VFMLA V2.S4, V0.S4, V3.S4
+	ADD R5<<3, R0, R5
+	FMOVD 0(R5), F2
+	WORD $0x4e23d442 // fadd v2.4s, v2.4s, v3.4s
+	FMOVD F2, 0(R5)
+	ADD $+4, R4
+	CMP R3, R4
+	BLT l29
+
+l30:
+	RET
+
 // func prefetchNEON(x []float32)
 TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
 	MOVD x_base+0(FP), R0
@@ -310,16 +341,16 @@ TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
 	LSL $0x02, R1
 	MOVD ZR, R2
 	CMP R1, R2
-	BGE l30
+	BGE l34
 
-l29:
+l33:
 	ADD R2, R0, R3
 	PRFM 0(R3), PLDL1KEEP
 	ADD $+64, R2
 	CMP R1, R2
-	BLT l29
+	BLT l33
 
-l30:
+l34:
 	RET
 
 DATA firstAtLeastNEONConstants<>+0(SB)/8, $0x0000000200000001
@@ -337,9 +368,9 @@ TEXT ·firstAtLeastNEON(SB), NOSPLIT, $0-40
 	MOVD x_len+8(FP), R2
 	MOVD ZR, R3
 	CMP R2, R3
-	BGE l35
+	BGE l39
 
-l34:
+l38:
 	ADD R3<<2, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e20e421 // fcmge v1.4s, v1.4s, v0.4s
@@ -351,20 +382,20 @@ l34:
 	VADDV V3.S4, V3
 	VMOV V3.S[0], R4
 	TST R4, R4
-	BEQ l36
+	BEQ l40
 	RBIT R4, R2
 	CLZ R2, R2
 	ADD R3, R2
-	B l33
+	B l37
 
-l36:
+l40:
 	ADD $+8, R3
 	CMP R2, R3
-	BLT l34
+	BLT l38
 
-l35:
+l39:
 
-l33:
+l37:
 	MOVD R2, ret+32(FP)
 	RET
 
@@ -394,9 +425,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l42
+	BGE l46
 
-l41:
+l45:
 	ADD R6, R2, R7
 	FLDPQ 0(R7), (F1, F2)
 	ADD R6, R3, R7
@@ -433,9 +464,9 @@ l41:
 	FSTPQ (F1, F2), 0(R7)
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l41
+	BLT l45
 
-l42:
+l46:
 	RET
 
 // func mulAddNEON(c []float32, cStride int, a []float32, down int, across int, b []float32, bStride int, depth int, columns int)
@@ -444,9 +475,9 @@ TEXT ·mulAddNEON(SB), NOSPLIT, $0-120
 	LSL $0x02, R0
 	MOVD ZR, R1
 	CMP R0, R1
-	BGE l46
+	BGE l50
 
-l45:
+l49:
 	MOVD down+56(FP), R2
 	LSL $0x02, R2
 	MOVD across+64(FP), R3
@@ -479,7 +510,7 @@ l45:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l47:
+l51:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -506,7 +537,7 @@ l47:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l47
+	BGT l51
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x00, R3
@@ -585,7 +616,7 @@ l47:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l48:
+l52:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -612,7 +643,7 @@ l48:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l48
+	BGT l52
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x04, R3
@@ -661,9 +692,9 @@ l48:
 	ADD R2, R3
 	ADD $+64, R1
 	CMP R0, R1
-	BLT l45
+	BLT l49
 
-l46:
+l50:
 	RET
 
 // func addRowsNEON(out []float32, table []float32, stride int, rows []int32, weights []float32)
@@ -681,9 +712,9 @@ TEXT ·addRowsNEON(SB), NOSPLIT, $0-104
 	MOVD R3, R7
 	SUBS $+255, R7
 	CMP R7, R6
-	BGE l56
+	BGE l60
 
-l55:
+l59:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -697,9 +728,9 @@ l55:
 	FLDPQ 224(R9), (F14, F15)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l58
+	BGE l62
 
-l57:
+l61:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -730,9 +761,9 @@ l57:
 	WORD $0x4f90124f // fmla v15.4s, v18.4s, v16.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l57
+	BLT l61
 
-l58:
+l62:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -744,15 +775,15 @@ l58:
 	FSTPQ (F14, F15), 224(R8)
 	ADD $+256, R6
 	CMP R7, R6
-	BLT l55
+	BLT l59
 
-l56:
+l60:
 	MOVD R3, R7
 	SUBS $+127, R7
 	CMP R7, R6
-	BGE l60
+	BGE l64
 
-l59:
+l63:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -762,9 +793,9 @@ l59:
 	FLDPQ 96(R9), (F6, F7)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l62
+	BGE l66
 
-l61:
+l65:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -783,9 +814,9 @@ l61:
 	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l61
+	BLT l65
 
-l62:
+l66:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -793,15 +824,15 @@ l62:
 	FSTPQ (F6, F7), 96(R8)
 	ADD $+128, R6
 	CMP R7, R6
-	BLT l59
+	BLT l63
 
-l60:
+l64:
 	MOVD R3, R3
 	SUBS $+63, R3
 	CMP R3, R6
-	BGE l64
+	BGE l68
 
-l63:
+l67:
 	MOVD table_base+24(FP), R7
 	ADD R6, R7
 	ADD R6, R0, R8
@@ -809,9 +840,9 @@ l63:
 	FLDPQ 32(R8), (F2, F3)
 	MOVD ZR, R8
 	CMP R4, R8
-	BGE l66
+	BGE l70
 
-l65:
+l69:
 	MOVW (R1)(R8), R9
 	MUL R5, R9
 	ADD R7, R9
@@ -824,17 +855,17 @@ l65:
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
 	ADD $+4, R8
 	CMP R4, R8
-	BLT l65
+	BLT l69
 
-l66:
+l70:
 	ADD R6, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
 	ADD $+64, R6
 	CMP R3, R6
-	BLT l63
+	BLT l67
 
-l64:
+l68:
 	RET
 
 // func packNEON(out []float32, table []float32, width int, rows []int32, column int, targets []float32, scales []float32)
@@ -852,18 +883,18 @@ TEXT ·packNEON(SB), NOSPLIT, $0-136
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l84
+	BGE l88
 
-l83:
+l87:
 	MOVW (R2)(R8), R9
 	MUL R5, R9
 	ADD R1, R9
 	FMOVS (R4)(R8), F0
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l86
+	BGE l90
 
-l85:
+l89:
 	ADD R10, R9, R11
 	FLDPQ 0(R11), (F1, F2)
 	WORD $0x4f809021 // fmul v1.4s, v1.4s, v0.s[0]
@@ -876,9 +907,9 @@ l85:
 	FSTPQ (F1, F2), 32(R12)
 	ADD $+64, R10
 	CMP R5, R10
-	BLT l85
+	BLT l89
 
-l86:
+l90:
 	FMOVS (R3)(R8), F1
 	FMOVS (R9)(R6), F2
 	FSUBS F2, F1, F1
@@ -887,9 +918,9 @@ l86:
 	ADD R5, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l83
+	BLT l87
 
-l84:
+l88:
 	RET
 
 DATA choleskyNEONConstants<>+0(SB)/8, $0x358637bd358637bd
@@ -914,9 +945,9 @@ TEXT ·choleskyNEON(SB), NOSPLIT, $0-56
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l92
+	BGE l96
 
-l91:
+l95:
 	MOVD R6, R7
 	FMOVS (R4)(R6), F0
 	FMOVS 0(R0), F1
@@ -924,9 +955,9 @@ l91:
 	AND $-64, R7
 	MOVD R7, R8
 	CMP R2, R8
-	BGE l94
+	BGE l98
 
-l93:
+l97:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -937,9 +968,9 @@ l93:
 	VMOVI $0, V8.B16
 	MOVD R1, R9
 
-l95:
+l99:
 	CMP R4, R9
-	BEQ l96
+	BEQ l100
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -950,7 +981,7 @@ l95:
 	WORD $0x4f891164 // fmla v4.4s, v11.4s, v9.s[0]
 	ADD R2, R9
 	CMP R4, R9
-	BEQ l96
+	BEQ l100
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -960,9 +991,9 @@ l95:
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	WORD $0x4f891168 // fmla v8.4s, v11.4s, v9.s[0]
 	ADD R2, R9
-	B l95
+	B l99
 
-l96:
+l100:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F9, F10)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -978,24 +1009,24 @@ l96:
 	FSTPQ (F1, F2), 32(R9)
 	ADD $+64, R8
 	CMP R2, R8
-	BLT l93
+	BLT l97
 
-l94:
+l98:
 	FMOVS (R4)(R6), F1
 	VMOVI $0, V2.B16
 	FCMPS F0, F1
-	BLE l97
+	BLE l101
 	FSQRTS F1, F1
 	FMOVS 32(R0), F2
 	FDIVS F1, F2, F2
 
-l97:
+l101:
 	FMOVS F2, (R3)(R6)
 	VDUP V2.S[0], V0.S4
 	CMP R2, R7
-	BGE l99
+	BGE l103
 
-l98:
+l102:
 	ADD R7, R4, R8
 	FLDPQ 0(R8), (F1, F2)
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -1003,15 +1034,15 @@ l98:
 	FSTPQ (F1, F2), 0(R8)
 	ADD $+32, R7
 	CMP R2, R7
-	BLT l98
+	BLT l102
 
-l99:
+l103:
 	ADD R2, R4
 	ADD $+4, R6
 	CMP R5, R6
-	BLT l91
+	BLT l95
 
-l92:
+l96:
 	RET
 
 DATA pairBlockNEONConstants<>+0(SB)/8, $0x3f8000003f800000
@@ -1038,12 +1069,12 @@ TEXT ·pairBlockNEON(SB), NOSPLIT, $0-168
 	VMOVI $0, V4.B16
 	MOVD nWinners+24(FP), R7
 
-l109:
+l113:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l111
+	BGE l115
 
-l110:
+l114:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
@@ -1052,9 +1083,9 @@ l110:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R6, R10
-	BGE l113
+	BGE l117
 
-l112:
+l116:
 	FMOVS (R1)(R10), F9
 	VDUP V9.S[0], V9.S4
 	ADD R10, R9, R11
@@ -1087,23 +1118,23 @@ l112:
 	WORD $0x4f8b1128 // fmla v8.4s, v9.4s, v11.s[0]
 	ADD $+9600, R10
 	CMP R6, R10
-	BLT l112
+	BLT l116
 
-l113:
+l117:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	ADD R8, R4, R9
 	FSTPQ (F5, F6), 0(R9)
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l110
+	BLT l114
 
-l111:
+l115:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l115
+	BGE l119
 
-l114:
+l118:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F5, F6)
 	ADD R8, R3, R10
@@ -1132,14 +1163,14 @@ l114:
 	VADD V7.S4, V4.S4, V4.S4
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l114
+	BLT l118
 
-l115:
+l119:
 	MOVD ZR, R8
 	CMP R6, R8
-	BGE l117
+	BGE l121
 
-l116:
+l120:
 	ADD R8, R1, R9
 	FMOVS 960(R9), F5
 	VMOVI $0, V6.B16
@@ -1155,9 +1186,9 @@ l116:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l119
+	BGE l123
 
-l118:
+l122:
 	ADD R10, R4, R11
 	FLDPQ 0(R11), (F15, F16)
 	ADD R10, R9, R11
@@ -1191,9 +1222,9 @@ l118:
 	FSTPQ (F15, F16), -512(R11)
 	ADD $+32, R10
 	CMP R5, R10
-	BLT l118
+	BLT l122
 
-l119:
+l123:
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	VDUP V6.D[1], V7.D2
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
@@ -1232,12 +1263,12 @@ l119:
 	FMOVS F13, 7680(R9)
 	ADD $+9600, R8
 	CMP R6, R8
-	BLT l116
+	BLT l120
 
-l117:
+l121:
 	ADD $0x04, R1
 	SUBS $+1, R7
-	BGT l109
+	BGT l113
 	MOVD mantissas_base+120(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	MOVD exponents_base+144(FP), R0
@@ -1258,9 +1289,9 @@ TEXT ·pairChancesNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l132
+	BGE l136
 
-l131:
+l135:
 	MOVW (R4)(R8), R9
 	MUL R6, R9
 	ADD R2, R9
@@ -1273,9 +1304,9 @@ l131:
 	VMOVI $0, V3.B16
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l134
+	BGE l138
 
-l133:
+l137:
 	ADD R11, R9, R12
 	FLDPQ 0(R12), (F4, F5)
 	ADD R11, R10, R13
@@ -1302,9 +1333,9 @@ l133:
 	VFMLA V5.S4, V7.S4, V3.S4
 	ADD $+64, R11
 	CMP R6, R11
-	BLT l133
+	BLT l137
 
-l134:
+l138:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1316,9 +1347,9 @@ l134:
 	ADD R6, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l131
+	BLT l135
 
-l132:
+l136:
 	RET
 
 DATA pairSharesNEONConstants<>+0(SB)/8, $0x3f3504f33f3504f3
@@ -1362,9 +1393,9 @@ TEXT ·pairSharesNEON(SB), NOSPLIT, $0-52
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l140
+	BGE l144
 
-l139:
+l143:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R2, R6
@@ -1412,9 +1443,9 @@ l139:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l139
+	BLT l143
 
-l140:
+l144:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1432,9 +1463,9 @@ TEXT ·pairCreditNEON(SB), NOSPLIT, $0-168
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l144
+	BGE l148
 
-l143:
+l147:
 	MOVD mix_base+96(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1453,9 +1484,9 @@ l143:
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l146
+	BGE l150
 
-l145:
+l149:
 	MOVW (R1)(R8), R9
 	MUL R3, R9
 	MOVW (R2)(R8), R10
@@ -1504,9 +1535,9 @@ l145:
 	ADD R3, R6
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l145
+	BLT l149
 
-l146:
+l150:
 	MOVD counts_base+24(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1521,9 +1552,9 @@ l146:
 	FSTPQ (F0, F1), 32(R5)
 	ADD $+64, R4
 	CMP R3, R4
-	BLT l143
+	BLT l147
 
-l144:
+l148:
 	RET
 
 DATA gaussianJointsNEONConstants<>+0(SB)/8, $0xc2a00000c2a00000
@@ -1589,9 +1620,9 @@ TEXT ·gaussianJointsNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R9
 	MOVD ZR, R10
 	CMP R9, R10
-	BGE l152
+	BGE l156
 
-l151:
+l155:
 	MOVW (R5)(R10), R11
 	MUL R8, R11
 	ADD R3, R11
@@ -1600,9 +1631,9 @@ l151:
 	VMOVI $0, V2.B16
 	MOVD ZR, R12
 	CMP R7, R12
-	BGE l154
+	BGE l158
 
-l153:
+l157:
 	ADD R7<<1, R11, R13
 	FLDPQ 0(R13), (F3, F4)
 	ADD R7, R11, R13
@@ -1665,9 +1696,9 @@ l153:
 	ADD $+32, R11
 	ADD $+32, R12
 	CMP R7, R12
-	BLT l153
+	BLT l157
 
-l154:
+l158:
 	VMOV V2.B16, V0.B16
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VDUP V1.D[1], V0.D2
@@ -1678,9 +1709,9 @@ l154:
 	ADD R7, R4
 	ADD $+4, R10
 	CMP R9, R10
-	BLT l151
+	BLT l155
 
-l152:
+l156:
 	RET
 
 // func gaussianCreditNEON(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
@@ -1699,9 +1730,9 @@ TEXT ·gaussianCreditNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R8
 	MOVD ZR, R9
 	CMP R8, R9
-	BGE l160
+	BGE l164
 
-l159:
+l163:
 	MOVW (R4)(R9), R10
 	MUL R7, R10
 	ADD R2, R10
@@ -1709,9 +1740,9 @@ l159:
 	FMOVS (R1)(R9), F1
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l162
+	BGE l166
 
-l161:
+l165:
 	ADD R11, R3, R12
 	FLDPQ 0(R12), (F2, F3)
 	WORD $0x4f819042 // fmul v2.4s, v2.4s, v1.s[0]
@@ -1742,15 +1773,15 @@ l161:
 	ADD $+32, R10
 	ADD $+32, R11
 	CMP R6, R11
-	BLT l161
+	BLT l165
 
-l162:
+l166:
 	ADD R6, R3
 	ADD $+4, R9
 	CMP R8, R9
-	BLT l159
+	BLT l163
 
-l160:
+l164:
 	RET
 
 DATA logisticLossNEONConstants<>+0(SB)/8, $0x8000000080000000
@@ -1843,9 +1874,9 @@ TEXT ·logisticLossNEON(SB), NOSPLIT, $512-76
 	VMOVI $0, V1.B16
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l168
+	BGE l172
 
-l167:
+l171:
 	ADD $512, R5, R6
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
@@ -1853,9 +1884,9 @@ l167:
 	SUBS R5, R7
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l170
+	BGE l174
 
-l169:
+l173:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -1910,14 +1941,14 @@ l169:
 	FSTPQ (F2, F3), 0(R9)
 	ADD $+32, R8
 	CMP R6, R8
-	BLT l169
+	BLT l173
 
-l170:
+l174:
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l172
+	BGE l176
 
-l171:
+l175:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	ADD R8, R7, R9
@@ -1968,14 +1999,14 @@ l171:
 	VFMLA V7.S4, V5.S4, V1.S4
 	ADD $+32, R8
 	CMP R6, R8
+	BLT l175
+
+l176:
+	ADD $+512, R5
+	CMP R4, R5
 	BLT l171
 
 l172:
-	ADD $+512, R5
-	CMP R4, R5
-	BLT l167
-
-l168:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2075,9 +2106,9 @@ TEXT ·logisticSweepNEON(SB), NOSPLIT, $512-100
 	VMOVI $0, V1.B16
 	MOVD ZR, R6
 	CMP R4, R6
-	BGE l180
+	BGE l184
 
-l179:
+l183:
 	ADD $512, R6, R7
 	CMP R4, R7
 	CSEL GT, R4, R7, R7
@@ -2085,9 +2116,9 @@ l179:
 	SUBS R6, R8
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l182
+	BGE l186
 
-l181:
+l185:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2142,14 +2173,14 @@ l181:
 	FSTPQ (F2, F3), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
-	BLT l181
+	BLT l185
 
-l182:
+l186:
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l184
+	BGE l188
 
-l183:
+l187:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	ADD R9, R8, R11
@@ -2218,14 +2249,14 @@ l183:
 	FSTPQ (F3, F2), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
+	BLT l187
+
+l188:
+	ADD $+512, R6
+	CMP R4, R6
 	BLT l183
 
 l184:
-	ADD $+512, R6
-	CMP R4, R6
-	BLT l179
-
-l180:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2298,9 +2329,9 @@ TEXT ·boundCurvatureNEON(SB), NOSPLIT, $0-72
 	LSL $0x02, R4
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l192
+	BGE l196
 
-l191:
+l195:
 	ADD R5, R2, R6
 	FLDPQ 0(R6), (F0, F1)
 	FMOVQ 0(R0), F2
@@ -2371,9 +2402,9 @@ l191:
 	FSTPQ (F0, F1), 0(R6)
 	ADD $+32, R5
 	CMP R4, R5
-	BLT l191
+	BLT l195
 
-l192:
+l196:
 	RET
 
 // func gaussianSweepNEON(theta []float32, x []float32, w []float32) float32
@@ -2387,9 +2418,9 @@ TEXT ·gaussianSweepNEON(SB), NOSPLIT, $0-76
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l196
+	BGE l200
 
-l195:
+l199:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R0, R5
@@ -2405,9 +2436,9 @@ l195:
 	VFMLA V3.S4, V5.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l195
+	BLT l199
 
-l196:
+l200:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2479,9 +2510,9 @@ TEXT ·poissonSweepNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l200
+	BGE l204
 
-l199:
+l203:
 	ADD R6, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2553,9 +2584,9 @@ l199:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l199
+	BLT l203
 
-l200:
+l204:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s

@@ -72,6 +72,27 @@ func TestAddRows(t *testing.T) {
 	})
 }
 
+func TestScatterPairs(t *testing.T) {
+	EachPath(func(path string) {
+		pairs := []Pair{{1, 1}, {2, 2}, {3, 3}}
+		places := []int32{2, 0, 2}
+		Prefetch(places)
+		ScatterPairs(pairs, places, []float32{1, 2, 4}, Pair{10, 0.5}, Pair{0, 100})
+		if want := []Pair{{21, 102}, {2, 2}, {53, 205.5}}; !slices.Equal(pairs, want) {
+			t.Errorf("%s: got %v, want %v", path, pairs, want)
+		}
+	})
+}
+
+func TestFirstAtLeastPassesOverNaN(t *testing.T) {
+	x := slices.Repeat([]float32{float32(math.NaN())}, Line+3)
+	EachPath(func(path string) {
+		if at := FirstAtLeast(x, float32(math.Inf(-1))); at != len(x) {
+			t.Errorf("%s stops at %d", path, at)
+		}
+	})
+}
+
 func TestAdam(t *testing.T) {
 	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
 		x, moments := uniform(rng, 3*Line, -1, 1), Make(6*Line)

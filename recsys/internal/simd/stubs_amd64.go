@@ -41,6 +41,12 @@ func expAVX2(out []float32, x []float32)
 func expAVX512(out []float32, x []float32)
 
 //go:noescape
+func scatterPairsAVX2(pairs []float32, places []int32, values []float32, terms []float32)
+
+//go:noescape
+func scatterPairsAVX512(pairs []float32, places []int32, values []float32, terms []float32)
+
+//go:noescape
 func prefetchAVX2(x []float32)
 
 //go:noescape

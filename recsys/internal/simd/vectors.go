@@ -168,6 +168,25 @@ func firstAtLeastGo(x []float32, floor float32) int {
 	return len(x)
 }
 
+// Pair is two numbers that are updated together.
+type Pair = [2]float32
+
+// ScatterPairs adds slope·values[k] + intercept to pairs[places[k]], for every k.
+func ScatterPairs(pairs []Pair, places []int32, values []float32, slope, intercept Pair) {
+	terms := [...]float32{slope[0], slope[1], intercept[0], intercept[1]}
+	scatterPairs(unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(pairs))), 2*len(pairs)), places, values[:len(places)], terms[:])
+}
+
+func scatterPairsGo(pairs []float32, places []int32, values, terms []float32) {
+	t := *quadAt(terms, 0)
+	values = values[:len(places)]
+	for k, place := range places {
+		pair := (*Pair)(pairs[2*place:])
+		pair[0] += t.a*values[k] + t.c
+		pair[1] += t.b*values[k] + t.d
+	}
+}
+
 // Prefetch asks for x to be brought into the cache, and does not wait. The processor cannot guess a jump from row to row.
 func Prefetch[T int32 | float32 | uint64](x []T) {
 	var element T

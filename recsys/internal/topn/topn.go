@@ -30,7 +30,13 @@ func BestFirst(a, b Entry) int {
 type List struct {
 	n    int
 	heap []Entry
+
+	excess func(item int32) float32
+	likely *List // scratch space, if there is an excess
 }
+
+// Never is a score that OfferAll passes over.
+var Never = float32(math.NaN())
 
 // New returns an empty list of at most n entries. n must be positive.
 func New(n int) *List { return &List{n: n} }
@@ -50,15 +56,43 @@ func (l *List) Offer(item int32, score float64) {
 	}
 }
 
-// OfferAll offers the items that are not in skip, which is ascending. scores lies beside items.
+// SetExcess makes the scores of OfferAll upper bounds. excess says how far too high one is, and is asked as seldom as may be.
+func (l *List) SetExcess(excess func(item int32) float32) {
+	l.excess = excess
+	if l.likely == nil {
+		l.likely = New(l.n)
+	}
+}
+
+// OfferAll offers the items that are not in skip, which is ascending. scores lies beside items, and may be spoilt.
 func (l *List) OfferAll(items []int32, scores []float32, skip []int32) {
+	if l.excess != nil && len(l.heap) < l.n {
+		// Those with the highest bounds go first, to raise the floor.
+		l.likely.eachAbove(items, scores, skip, func(k int) { l.likely.insert(Entry{int32(k), float64(scores[k])}) })
+		for _, e := range l.likely.heap {
+			l.insert(Entry{items[e.Item], float64(scores[e.Item] - l.excess(items[e.Item]))})
+			scores[e.Item] = Never
+		}
+		l.likely.heap = l.likely.heap[:0]
+	}
+	l.eachAbove(items, scores, skip, func(k int) {
+		score := scores[k]
+		if l.excess != nil {
+			score -= l.excess(items[k])
+		}
+		l.insert(Entry{items[k], float64(score)})
+	})
+}
+
+// eachAbove visits the places whose scores reach the floor, which may rise meanwhile.
+func (l *List) eachAbove(items []int32, scores []float32, skip []int32, visit func(k int)) {
 	for k := 0; ; k++ {
 		k += simd.FirstAtLeast(scores[k:], float32(l.Floor()))
 		if k == len(scores) {
 			return
 		}
 		if _, found := slices.BinarySearch(skip, items[k]); !found {
-			l.insert(Entry{items[k], float64(scores[k])})
+			visit(k)
 		}
 	}
 }

@@ -46,6 +46,7 @@ var vectorKernels = []kernel{
 		out, x := pointer("out"), pointer("x")
 		each(inBytes(length("x")), u.bytes(), func(i reg.Register) { VMOVUPS(u.exp(u.load(at(x, i))), at(out, i)) })
 	}},
+	{"scatterPairs", "pairs []float32, places []int32, values, terms []float32", "", scatterPairs},
 	{"prefetch", "x []float32", "", func(unit) {
 		x := pointer("x")
 		each(inBytes(length("x")), lineBytes, func(i reg.Register) { PREFETCHT0(at(x, i)) })
@@ -77,6 +78,25 @@ func firstAtLeast(u unit) {
 	})
 	Label(done)
 	Store(position, ReturnIndex(0))
+}
+
+// scatterPairs has each pair in the first two lanes of a short vector, so that one store updates both.
+func scatterPairs(unit) {
+	const pairBytes = 8
+	pairs, places, values, terms := pointer("pairs"), pointer("places"), pointer("values"), pointer("terms")
+	slope, intercept := XMM(), XMM()
+	VMOVSD(Mem{Base: terms}, slope)
+	VMOVSD(Mem{Base: terms, Disp: pairBytes}, intercept)
+	each(inBytes(length("places")), 4, func(k reg.Register) {
+		place, term, sum := GP64(), XMM(), XMM()
+		MOVLQSX(at(places, k), place)
+		pair := Mem{Base: pairs, Index: place, Scale: pairBytes}
+		VBROADCASTSS(at(values, k), term)
+		VFMADD213PS(intercept, slope, term)
+		VMOVSD(pair, sum)
+		VADDPS(term, sum, sum)
+		VMOVSD(sum, pair)
+	})
 }
 
 func adam(u unit) {

@@ -116,6 +116,10 @@ func (t *translator) vectorInstruction(opcode string, ops []operand.Op) {
 		t.eachHalf(operation{text: "VMOVI $0, V{0}.B16"}, ops[2])
 	case opcode == "VMOVUPS":
 		t.moveVector(ops[0], ops[1])
+	case opcode == "VMOVSD" && operand.IsMem(ops[0]):
+		t.move(load, "FMOVD", t.halves(ops[1])[0], ops[0].(operand.Mem))
+	case opcode == "VMOVSD" && operand.IsMem(ops[1]):
+		t.move(store, "FMOVD", t.halves(ops[0])[0], ops[1].(operand.Mem))
 	case opcode == "VBROADCASTSS":
 		t.broadcast(ops[0], ops[1])
 	case opcode == "VPSLLD" && operand.IsIMM8(ops[0]):
