@@ -12,6 +12,7 @@
 //	the Δ-update                          step.solve, for the last parameter alone
 //	one iteration                         Solver.paperIteration
 //	the default: Newton's curvature for T Solver.newtonIteration
+//	the same, on a large sparse table     step.takeSketched
 //	Tipping's E-step and M-step           posterior.expect and posterior.maximise
 package gpca
 
@@ -56,7 +57,7 @@ type Solver struct {
 func Bytes(t cells.Table, rank int) float64 {
 	const (
 		tableCopies  = 2 // by distinct rows and by distinct columns
-		vectorCopies = 5 // the vectors, the start, the result's, and the basis's two layouts
+		vectorCopies = 7 // the vectors, the start, the result's, and two layouts each for the basis and a sketch
 	)
 	rows, columns := t.Dims()
 	outer := simd.Pad(triangle(rank + 1))
@@ -130,7 +131,8 @@ func (s *Solver) FitPublished(ctx context.Context, plan loop.Plan) (Result, erro
 	return s.run(ctx, plan, func(int) (float64, error) { return s.paperIteration(ctx) })
 }
 
-// Fit maximises −deviance/2 − penalty/2·(|U|² + |V|²), which no iteration lowers.
+// Fit maximises −deviance/2 − penalty/2·(|U|² + |V|²), which no exact iteration lowers. A large, sparse,
+// binary table is sketched, and then the history is an estimate. The result's deviance is always exact.
 func (s *Solver) Fit(ctx context.Context, penalty float64, plan loop.Plan) (Result, error) {
 	if !s.resumes(penalty) {
 		if err := s.restart(ctx); err != nil {
@@ -138,9 +140,13 @@ func (s *Solver) Fit(ctx context.Context, penalty float64, plan loop.Plan) (Resu
 		}
 	}
 	s.lastPenalty = penalty
+	if s.family == Bernoulli {
+		s.rows.sketch = newSketch(s.rows, s.columns)
+		s.columns.sketch = newSketch(s.columns, s.rows)
+	}
 	last := math.Inf(-1)
 	return s.run(ctx, plan, func(i int) (float64, error) {
-		objective, err := s.newtonIteration(ctx, penalty, i)
+		objective, err := s.trustedIteration(ctx, penalty, i, last)
 		last = momentum.IgnoreRounding(last, objective)
 		return last, err
 	})
@@ -157,6 +163,12 @@ func (s *Solver) run(ctx context.Context, plan loop.Plan, iterate func(i int) (f
 	if err != nil {
 		return Result{}, err
 	}
+	if s.columns.sketch != nil {
+		if err := s.columns.measure(ctx, s.rows, s.family); err != nil {
+			return Result{}, err
+		}
+	}
+	s.rows.sketch, s.columns.sketch = nil, nil
 	s.balance()
 	return Result{s.model(), 2 * s.columns.totalLoss(), history}, nil
 }
@@ -197,4 +209,20 @@ func (s *Solver) newtonIteration(ctx context.Context, penalty float64, iteration
 	}
 	s.balance()
 	return -s.columns.totalLoss() - penalty/2*(s.rows.totalSquares()+s.columns.totalSquares()), nil
+}
+
+// trustedIteration is newtonIteration, given the objective so far. Sketched steps that gain under half of what they
+// promised are followed by finer ones, so that their noise neither holds a fit back nor passes for convergence.
+func (s *Solver) trustedIteration(ctx context.Context, penalty float64, iteration int, before float64) (float64, error) {
+	const unsettled = 2 // the first steps are long, and the first draws are guesses
+	for {
+		objective, err := s.newtonIteration(ctx, penalty, iteration)
+		promised := s.rows.promised() + s.columns.promised()
+		if err != nil || promised == 0 || iteration < unsettled || objective-before > promised/2 {
+			return objective, err
+		}
+		s.rows.refine()
+		s.columns.refine()
+		before = objective
+	}
 }

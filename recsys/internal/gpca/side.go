@@ -21,6 +21,7 @@ type side struct {
 	loss    []float64 // of each line, when it was last visited
 	basis   basis     // the vectors as the other side last saw them
 	sample  *sample   // of the other side, or nil to see all of it
+	sketch  *sketch   // nil if steps are exact
 }
 
 func newSide(t cells.Table, weight []float32, rank int) *side {

@@ -27,6 +27,9 @@ const (
 
 // take updates own against the other side.
 func (p step) take(ctx context.Context, own, other *side) error {
+	if own.sketch != nil {
+		return p.takeSketched(ctx, own, other)
+	}
 	t, b, err := own.against(ctx, other)
 	if err != nil {
 		return err
@@ -74,9 +77,13 @@ func (p step) solve(system *ridge.System, hessian, gradient, at, move []float32)
 	return gain
 }
 
+// cost is a line's loss plus its penalty.
+func (p step) cost(own *side, loss float64, v []float32) float64 {
+	return loss + p.penalty/2*squares(v[:own.rank])
+}
+
 // lineSearch moves each of the rows along its move, by the longest of a few lengths that lowers its cost.
 func (p step) lineSearch(s *sweeper, own *side, t cells.Table, b basis, rows []int, moves factor.Table) {
-	cost := func(loss float64, v []float32) float64 { return loss + p.penalty/2*squares(v[:own.rank]) }
 	length := p.stretch
 	for try := 0; try < mostTries && len(rows) > 0; try++ {
 		for k, r := range rows {
@@ -86,7 +93,7 @@ func (p step) lineSearch(s *sweeper, own *side, t cells.Table, b basis, rows []i
 		s.sweep(t, rows, b, p.link, 0)
 		failed := rows[:0]
 		for k, r := range rows {
-			if cost(s.loss[k], s.at.Row(k)) < cost(own.loss[r], own.vector(r)) {
+			if p.cost(own, s.loss[k], s.at.Row(k)) < p.cost(own, own.loss[r], own.vector(r)) {
 				own.loss[r] = s.loss[k]
 				copy(own.vector(r), s.at.Row(k))
 			} else {

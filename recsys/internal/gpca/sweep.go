@@ -89,6 +89,11 @@ func newSweeper(b basis) *sweeper {
 	}
 }
 
+// view is a table from the given row on.
+func view(t factor.Table, row int) simd.View {
+	return simd.View{Data: t.Data[row*t.Width:], Down: t.Width, Across: 1}
+}
+
 // sweep finds the loss of each of the given rows of t at s.at, and its derivatives in the first size
 // parameters. A size of 0 finds the loss alone.
 func (s *sweeper) sweep(t cells.Table, rows []int, b basis, f link, size int) {
@@ -100,9 +105,6 @@ func (s *sweeper) sweep(t cells.Table, rows []int, b basis, f link, size int) {
 	for k, r := range rows {
 		s.nextX[k] = t.Values.Start[r]
 		s.nextMissing[k] = t.Missing.Start[r]
-	}
-	view := func(t factor.Table, row int) simd.View {
-		return simd.View{Data: t.Data[row*t.Width:], Down: t.Width, Across: 1}
 	}
 	for lo := 0; lo < len(b.weight); lo += span {
 		n := min(span, len(b.weight)-lo)

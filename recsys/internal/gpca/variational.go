@@ -246,12 +246,7 @@ func expectedBoundWithoutLoss(theta, curvature, x, w []float32) float64 {
 
 // setBoundCurvature also turns ξ² into ξ.
 func setBoundCurvature(theta, curvature, w []float32) {
-	for i, square := range theta {
-		if square < 0 { // by rounding, or by momentum
-			square = -square
-		}
-		theta[i] = float32(math.Sqrt(float64(square)))
-	}
+	simd.Root(theta) // ξ² may be just below zero, by rounding or by momentum
 	simd.BoundCurvature(curvature, theta, w)
 }
 

@@ -257,6 +257,28 @@ func boundCurvature(curvature, theta, w []float32) {
 	}
 }
 
+func root(x []float32) {
+	switch chosen[rootKernel] {
+	case avx2:
+		rootAVX2(x)
+	case avx512:
+		rootAVX512(x)
+	default:
+		rootGo(x)
+	}
+}
+
+func cappedExp(x []float32, reached []uint64) {
+	switch chosen[cappedExpKernel] {
+	case avx2:
+		cappedExpAVX2(x, reached)
+	case avx512:
+		cappedExpAVX512(x, reached)
+	default:
+		cappedExpGo(x, reached)
+	}
+}
+
 func gaussianSweep(theta, x, w []float32) float32 {
 	switch chosen[gaussianSweepKernel] {
 	case avx2:

@@ -280,6 +280,30 @@ func boundCurvature(curvature, theta, w []float32) {
 //go:noescape
 func boundCurvatureNEON(curvature, theta, w []float32)
 
+func root(x []float32) {
+	switch chosen[rootKernel] {
+	case neon:
+		rootNEON(x)
+	default:
+		rootGo(x)
+	}
+}
+
+//go:noescape
+func rootNEON(x []float32)
+
+func cappedExp(x []float32, reached []uint64) {
+	switch chosen[cappedExpKernel] {
+	case neon:
+		cappedExpNEON(x, reached)
+	default:
+		cappedExpGo(x, reached)
+	}
+}
+
+//go:noescape
+func cappedExpNEON(x []float32, reached []uint64)
+
 func gaussianSweep(theta, x, w []float32) float32 {
 	switch chosen[gaussianSweepKernel] {
 	case neon:

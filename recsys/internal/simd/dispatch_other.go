@@ -96,6 +96,14 @@ func boundCurvature(curvature, theta, w []float32) {
 	boundCurvatureGo(curvature, theta, w)
 }
 
+func root(x []float32) {
+	rootGo(x)
+}
+
+func cappedExp(x []float32, reached []uint64) {
+	cappedExpGo(x, reached)
+}
+
 func gaussianSweep(theta, x, w []float32) float32 {
 	return gaussianSweepGo(theta, x, w)
 }

@@ -26,8 +26,10 @@ const (
 	logisticLossKernel   = 20
 	logisticSweepKernel  = 21
 	boundCurvatureKernel = 22
-	gaussianSweepKernel  = 23
-	poissonSweepKernel   = 24
+	rootKernel           = 23
+	cappedExpKernel      = 24
+	gaussianSweepKernel  = 25
+	poissonSweepKernel   = 26
 )
 
 var kernelNames = [...]string{
@@ -54,6 +56,8 @@ var kernelNames = [...]string{
 	"logisticLoss",
 	"logisticSweep",
 	"boundCurvature",
+	"root",
+	"cappedExp",
 	"gaussianSweep",
 	"poissonSweep",
 }

@@ -3297,6 +3297,388 @@ l198:
 	VZEROUPPER
 	RET
 
+// func rootAVX2(x []float32)
+// Requires: AVX
+TEXT ·rootAVX2(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	SHLQ $0x02, CX
+	XORQ DX, DX
+	CMPQ DX, CX
+	JGE  l200
+
+l199:
+	VMOVUPS (AX)(DX*1), Y0
+	VANDPS  c7fffffff<>+0(SB), Y0, Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, (AX)(DX*1)
+	ADDQ    $+32, DX
+	CMPQ    DX, CX
+	JL      l199
+
+l200:
+	VZEROUPPER
+	RET
+
+DATA c7fffffff<>+0(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+8(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+16(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+24(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+32(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+40(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
+DATA c7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
+GLOBL c7fffffff<>(SB), RODATA|NOPTR, $64
+
+// func rootAVX512(x []float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·rootAVX512(SB), NOSPLIT, $0-24
+	MOVQ x_base+0(FP), AX
+	MOVQ x_len+8(FP), CX
+	SHLQ $0x02, CX
+	XORQ DX, DX
+	CMPQ DX, CX
+	JGE  l202
+
+l201:
+	VMOVUPS (AX)(DX*1), Z0
+	VANDPS  c7fffffff<>+0(SB), Z0, Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (AX)(DX*1)
+	ADDQ    $+64, DX
+	CMPQ    DX, CX
+	JL      l201
+
+l202:
+	VZEROUPPER
+	RET
+
+// func cappedExpAVX2(x []float32, reached []uint64)
+// Requires: AVX, AVX2, FMA3
+TEXT ·cappedExpAVX2(SB), NOSPLIT, $0-48
+	MOVQ   x_base+0(FP), AX
+	MOVQ   reached_base+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	MOVQ   x_len+8(FP), DX
+	SHLQ   $0x02, DX
+	XORQ   BX, BX
+	CMPQ   BX, DX
+	JGE    l204
+
+l203:
+	XORQ         SI, SI
+	VMOVUPS      (AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, (AX)(BX*1)
+	VMOVUPS      32(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x08, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 32(AX)(BX*1)
+	VMOVUPS      64(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x10, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 64(AX)(BX*1)
+	VMOVUPS      96(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x18, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 96(AX)(BX*1)
+	VMOVUPS      128(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x20, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 128(AX)(BX*1)
+	VMOVUPS      160(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x28, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 160(AX)(BX*1)
+	VMOVUPS      192(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x30, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 192(AX)(BX*1)
+	VMOVUPS      224(AX)(BX*1), Y1
+	VCMPPS       $0x12, Y1, Y0, Y2
+	VMOVMSKPS    Y2, DI
+	SHLQ         $0x38, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Y1, Y1
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      c4b400000<>+0(SB), Y2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Y1, Y2
+	VSUBPS       c4b400000<>+0(SB), Y2, Y3
+	VFNMADD231PS c3f317218<>+0(SB), Y3, Y1
+	VPSLLD       $0x17, Y2, Y2
+	VMOVUPS      c3d2b85c0<>+0(SB), Y3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Y1, Y3
+	VFMADD213PS  c3effff37<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Y1, Y3
+	VFMADD213PS  c3f800000<>+0(SB), Y1, Y3
+	VPADDD       Y2, Y3, Y1
+	VMOVUPS      Y1, 224(AX)(BX*1)
+	MOVQ         SI, (CX)
+	ADDQ         $+8, CX
+	ADDQ         $+256, BX
+	CMPQ         BX, DX
+	JL           l203
+
+l204:
+	VZEROUPPER
+	RET
+
+DATA c4b400000<>+0(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+8(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+16(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+24(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+32(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+40(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+48(SB)/8, $0x4b4000004b400000
+DATA c4b400000<>+56(SB)/8, $0x4b4000004b400000
+GLOBL c4b400000<>(SB), RODATA|NOPTR, $64
+
+DATA c3d2b85c0<>+0(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+8(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+16(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+24(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+32(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+40(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+48(SB)/8, $0x3d2b85c03d2b85c0
+DATA c3d2b85c0<>+56(SB)/8, $0x3d2b85c03d2b85c0
+GLOBL c3d2b85c0<>(SB), RODATA|NOPTR, $64
+
+DATA c3e2bf37c<>+0(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+8(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+16(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+24(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+32(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+40(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+48(SB)/8, $0x3e2bf37c3e2bf37c
+DATA c3e2bf37c<>+56(SB)/8, $0x3e2bf37c3e2bf37c
+GLOBL c3e2bf37c<>(SB), RODATA|NOPTR, $64
+
+DATA c3effff37<>+0(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+8(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+16(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+24(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+32(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+40(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+48(SB)/8, $0x3effff373effff37
+DATA c3effff37<>+56(SB)/8, $0x3effff373effff37
+GLOBL c3effff37<>(SB), RODATA|NOPTR, $64
+
+DATA c3f7ffd82<>+0(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+8(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+16(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+24(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+32(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+40(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+48(SB)/8, $0x3f7ffd823f7ffd82
+DATA c3f7ffd82<>+56(SB)/8, $0x3f7ffd823f7ffd82
+GLOBL c3f7ffd82<>(SB), RODATA|NOPTR, $64
+
+// func cappedExpAVX512(x []float32, reached []uint64)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·cappedExpAVX512(SB), NOSPLIT, $0-48
+	MOVQ   x_base+0(FP), AX
+	MOVQ   reached_base+24(FP), CX
+	VXORPS Z0, Z0, Z0
+	MOVQ   x_len+8(FP), DX
+	SHLQ   $0x02, DX
+	XORQ   BX, BX
+	CMPQ   BX, DX
+	JGE    l206
+
+l205:
+	XORQ         SI, SI
+	VMOVUPS      (AX)(BX*1), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	KMOVW        K1, DI
+	SHLQ         $0x00, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VMOVUPS      c4b400000<>+0(SB), Z2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Z1, Z2
+	VSUBPS       c4b400000<>+0(SB), Z2, Z3
+	VFNMADD231PS c3f317218<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3d2b85c0<>+0(SB), Z3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Z1, Z3
+	VFMADD213PS  c3effff37<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, (AX)(BX*1)
+	VMOVUPS      64(AX)(BX*1), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	KMOVW        K1, DI
+	SHLQ         $0x10, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VMOVUPS      c4b400000<>+0(SB), Z2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Z1, Z2
+	VSUBPS       c4b400000<>+0(SB), Z2, Z3
+	VFNMADD231PS c3f317218<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3d2b85c0<>+0(SB), Z3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Z1, Z3
+	VFMADD213PS  c3effff37<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, 64(AX)(BX*1)
+	VMOVUPS      128(AX)(BX*1), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	KMOVW        K1, DI
+	SHLQ         $0x20, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VMOVUPS      c4b400000<>+0(SB), Z2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Z1, Z2
+	VSUBPS       c4b400000<>+0(SB), Z2, Z3
+	VFNMADD231PS c3f317218<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3d2b85c0<>+0(SB), Z3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Z1, Z3
+	VFMADD213PS  c3effff37<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, 128(AX)(BX*1)
+	VMOVUPS      192(AX)(BX*1), Z1
+	VCMPPS       $0x12, Z1, Z0, K1
+	KMOVW        K1, DI
+	SHLQ         $0x30, DI
+	ADDQ         DI, SI
+	VMAXPS       cc2200000<>+0(SB), Z1, Z1
+	VMINPS       Z0, Z1, Z1
+	VMOVUPS      c4b400000<>+0(SB), Z2
+	VFMADD231PS  c3fb8aa3b<>+0(SB), Z1, Z2
+	VSUBPS       c4b400000<>+0(SB), Z2, Z3
+	VFNMADD231PS c3f317218<>+0(SB), Z3, Z1
+	VPSLLD       $0x17, Z2, Z2
+	VMOVUPS      c3d2b85c0<>+0(SB), Z3
+	VFMADD213PS  c3e2bf37c<>+0(SB), Z1, Z3
+	VFMADD213PS  c3effff37<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f7ffd82<>+0(SB), Z1, Z3
+	VFMADD213PS  c3f800000<>+0(SB), Z1, Z3
+	VPADDD       Z2, Z3, Z1
+	VMOVUPS      Z1, 192(AX)(BX*1)
+	MOVQ         SI, (CX)
+	ADDQ         $+8, CX
+	ADDQ         $+256, BX
+	CMPQ         BX, DX
+	JL           l205
+
+l206:
+	VZEROUPPER
+	RET
+
 // func gaussianSweepAVX2(theta []float32, x []float32, w []float32) float32
 // Requires: AVX, FMA3
 TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
@@ -3308,9 +3690,9 @@ TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l200
+	JGE    l208
 
-l199:
+l207:
 	VMOVUPS     (CX)(SI*1), Y1
 	VSUBPS      (AX)(SI*1), Y1, Y1
 	VMULPS      (DX)(SI*1), Y1, Y2
@@ -3318,9 +3700,9 @@ l199:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          l199
+	JL          l207
 
-l200:
+l208:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3342,9 +3724,9 @@ TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l202
+	JGE    l210
 
-l201:
+l209:
 	VMOVUPS     (CX)(SI*1), Z1
 	VSUBPS      (AX)(SI*1), Z1, Z1
 	VMULPS      (DX)(SI*1), Z1, Z2
@@ -3352,9 +3734,9 @@ l201:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          l201
+	JL          l209
 
-l202:
+l210:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3379,9 +3761,9 @@ TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l204
+	JGE    l212
 
-l203:
+l211:
 	VMOVUPS      (AX)(DI*1), Y1
 	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
 	VMINPS       c42a00000<>+0(SB), Y1, Y1
@@ -3412,9 +3794,9 @@ l203:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           l203
+	JL           l211
 
-l204:
+l212:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3447,9 +3829,9 @@ TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l206
+	JGE    l214
 
-l205:
+l213:
 	VMOVUPS      (AX)(DI*1), Z1
 	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
 	VMINPS       c42a00000<>+0(SB), Z1, Z1
@@ -3480,9 +3862,9 @@ l205:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           l205
+	JL           l213
 
-l206:
+l214:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

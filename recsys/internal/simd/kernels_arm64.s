@@ -2407,6 +2407,457 @@ l195:
 l196:
 	RET
 
+DATA rootNEONConstants<>+0(SB)/8, $0x7fffffff7fffffff
+DATA rootNEONConstants<>+8(SB)/8, $0x7fffffff7fffffff
+DATA rootNEONConstants<>+16(SB)/8, $0x7fffffff7fffffff
+DATA rootNEONConstants<>+24(SB)/8, $0x7fffffff7fffffff
+GLOBL rootNEONConstants<>(SB), RODATA|NOPTR, $32
+
+// func rootNEON(x []float32)
+TEXT ·rootNEON(SB), NOSPLIT, $0-24
+	MOVD $rootNEONConstants<>(SB), R0
+	MOVD x_base+0(FP), R1
+	MOVD x_len+8(FP), R2
+	LSL $0x02, R2
+	MOVD ZR, R3
+	CMP R2, R3
+	BGE l200
+
+l199:
+	ADD R3, R1, R4
+	FLDPQ 0(R4), (F0, F1)
+	FMOVQ 0(R0), F2
+	VAND V2.B16, V0.B16, V0.B16
+	VAND V2.B16, V1.B16, V1.B16
+	WORD $0x6ea1f800 // fsqrt v0.4s, v0.4s
+	WORD $0x6ea1f821 // fsqrt v1.4s, v1.4s
+	FSTPQ (F0, F1), 0(R4)
+	ADD $+32, R3
+	CMP R2, R3
+	BLT l199
+
+l200:
+	RET
+
+DATA cappedExpNEONConstants<>+0(SB)/8, $0x0000000200000001
+DATA cappedExpNEONConstants<>+8(SB)/8, $0x0000000800000004
+DATA cappedExpNEONConstants<>+16(SB)/8, $0x0000002000000010
+DATA cappedExpNEONConstants<>+24(SB)/8, $0x0000008000000040
+DATA cappedExpNEONConstants<>+32(SB)/8, $0xc2200000c2200000
+DATA cappedExpNEONConstants<>+40(SB)/8, $0xc2200000c2200000
+DATA cappedExpNEONConstants<>+48(SB)/8, $0xc2200000c2200000
+DATA cappedExpNEONConstants<>+56(SB)/8, $0xc2200000c2200000
+DATA cappedExpNEONConstants<>+64(SB)/8, $0x4b4000004b400000
+DATA cappedExpNEONConstants<>+72(SB)/8, $0x4b4000004b400000
+DATA cappedExpNEONConstants<>+80(SB)/8, $0x4b4000004b400000
+DATA cappedExpNEONConstants<>+88(SB)/8, $0x4b4000004b400000
+DATA cappedExpNEONConstants<>+96(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA cappedExpNEONConstants<>+104(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA cappedExpNEONConstants<>+112(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA cappedExpNEONConstants<>+120(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA cappedExpNEONConstants<>+128(SB)/8, $0x3f3172183f317218
+DATA cappedExpNEONConstants<>+136(SB)/8, $0x3f3172183f317218
+DATA cappedExpNEONConstants<>+144(SB)/8, $0x3f3172183f317218
+DATA cappedExpNEONConstants<>+152(SB)/8, $0x3f3172183f317218
+DATA cappedExpNEONConstants<>+160(SB)/8, $0x3d2b85c03d2b85c0
+DATA cappedExpNEONConstants<>+168(SB)/8, $0x3d2b85c03d2b85c0
+DATA cappedExpNEONConstants<>+176(SB)/8, $0x3d2b85c03d2b85c0
+DATA cappedExpNEONConstants<>+184(SB)/8, $0x3d2b85c03d2b85c0
+DATA cappedExpNEONConstants<>+192(SB)/8, $0x3e2bf37c3e2bf37c
+DATA cappedExpNEONConstants<>+200(SB)/8, $0x3e2bf37c3e2bf37c
+DATA cappedExpNEONConstants<>+208(SB)/8, $0x3e2bf37c3e2bf37c
+DATA cappedExpNEONConstants<>+216(SB)/8, $0x3e2bf37c3e2bf37c
+DATA cappedExpNEONConstants<>+224(SB)/8, $0x3effff373effff37
+DATA cappedExpNEONConstants<>+232(SB)/8, $0x3effff373effff37
+DATA cappedExpNEONConstants<>+240(SB)/8, $0x3effff373effff37
+DATA cappedExpNEONConstants<>+248(SB)/8, $0x3effff373effff37
+DATA cappedExpNEONConstants<>+256(SB)/8, $0x3f7ffd823f7ffd82
+DATA cappedExpNEONConstants<>+264(SB)/8, $0x3f7ffd823f7ffd82
+DATA cappedExpNEONConstants<>+272(SB)/8, $0x3f7ffd823f7ffd82
+DATA cappedExpNEONConstants<>+280(SB)/8, $0x3f7ffd823f7ffd82
+DATA cappedExpNEONConstants<>+288(SB)/8, $0x3f8000003f800000
+DATA cappedExpNEONConstants<>+296(SB)/8, $0x3f8000003f800000
+DATA cappedExpNEONConstants<>+304(SB)/8, $0x3f8000003f800000
+DATA cappedExpNEONConstants<>+312(SB)/8, $0x3f8000003f800000
+GLOBL cappedExpNEONConstants<>(SB), RODATA|NOPTR, $320
+
+// func cappedExpNEON(x []float32, reached []uint64)
+TEXT ·cappedExpNEON(SB), NOSPLIT, $0-48
+	MOVD $cappedExpNEONConstants<>(SB), R0
+	MOVD x_base+0(FP), R1
+	MOVD reached_base+24(FP), R2
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD x_len+8(FP), R3
+	LSL $0x02, R3
+	MOVD ZR, R4
+	CMP R3, R4
+	BGE l204
+
+l203:
+	MOVD ZR, R5
+	ADD R4, R1, R6
+	FLDPQ 0(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x00, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 0(R6)
+	FLDPQ 32(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x08, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 32(R6)
+	FLDPQ 64(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x10, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 64(R6)
+	FLDPQ 96(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x18, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 96(R6)
+	FLDPQ 128(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x20, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 128(R6)
+	FLDPQ 160(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x28, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 160(R6)
+	FLDPQ 192(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x30, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 192(R6)
+	FLDPQ 224(R6), (F2, F3)
+	WORD $0x6e20e444 // fcmge v4.4s, v2.4s, v0.4s
+	WORD $0x6e21e465 // fcmge v5.4s, v3.4s, v1.4s
+	FLDPQ 0(R0), (F6, F7)
+	VAND V4.B16, V6.B16, V6.B16
+	VAND V5.B16, V7.B16, V7.B16
+	VORR V7.B16, V6.B16, V6.B16
+	VADDV V6.S4, V6
+	VMOV V6.S[0], R7
+	LSL $0x38, R7
+	ADD R7, R5
+	FMOVQ 32(R0), F4
+	WORD $0x4e24c442 // fmaxnm v2.4s, v2.4s, v4.4s
+	WORD $0x4e24c463 // fmaxnm v3.4s, v3.4s, v4.4s
+	WORD $0x4ea0c442 // fminnm v2.4s, v2.4s, v0.4s
+	WORD $0x4ea1c463 // fminnm v3.4s, v3.4s, v1.4s
+	FLDPQ 64(R0), (F4, F5)
+	FMOVQ 96(R0), F6
+	VFMLA V2.S4, V6.S4, V4.S4
+	VFMLA V3.S4, V6.S4, V5.S4
+	FMOVQ 64(R0), F6
+	WORD $0x4ea6d487 // fsub v7.4s, v4.4s, v6.4s
+	WORD $0x4ea6d4a6 // fsub v6.4s, v5.4s, v6.4s
+	FMOVQ 128(R0), F8
+	VFMLS V7.S4, V8.S4, V2.S4
+	VFMLS V6.S4, V8.S4, V3.S4
+	VSHL $23, V4.S4, V4.S4
+	VSHL $23, V5.S4, V5.S4
+	FLDPQ 160(R0), (F6, F7)
+	FLDPQ 192(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 224(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	FLDPQ 256(R0), (F8, F9)
+	VFMLA V6.S4, V2.S4, V8.S4
+	VFMLA V7.S4, V3.S4, V9.S4
+	FLDPQ 288(R0), (F6, F7)
+	VFMLA V8.S4, V2.S4, V6.S4
+	VFMLA V9.S4, V3.S4, V7.S4
+	VADD V4.S4, V6.S4, V2.S4
+	VADD V5.S4, V7.S4, V3.S4
+	FSTPQ (F2, F3), 224(R6)
+	MOVD R5, 0(R2)
+	ADD $+8, R2
+	ADD $+256, R4
+	CMP R3, R4
+	BLT l203
+
+l204:
+	RET
+
 // func gaussianSweepNEON(theta []float32, x []float32, w []float32) float32
 TEXT ·gaussianSweepNEON(SB), NOSPLIT, $0-76
 	MOVD theta_base+0(FP), R0
@@ -2418,9 +2869,9 @@ TEXT ·gaussianSweepNEON(SB), NOSPLIT, $0-76
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l200
+	BGE l208
 
-l199:
+l207:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R0, R5
@@ -2436,9 +2887,9 @@ l199:
 	VFMLA V3.S4, V5.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l199
+	BLT l207
 
-l200:
+l208:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2510,9 +2961,9 @@ TEXT ·poissonSweepNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l204
+	BGE l212
 
-l203:
+l211:
 	ADD R6, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2584,9 +3035,9 @@ l203:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l203
+	BLT l211
 
-l204:
+l212:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s

@@ -62,3 +62,35 @@ func boundCurvatureGo(curvature, theta, w []float32) {
 		curvature[i] = w[i] * float32((1-e)/((1+e)*2*size)) // tanh(θ/2) is (1 − e)/(1 + e)
 	}
 }
+
+// Root sets each x to the square root of its size.
+func Root(x []float32) { root(x[:Pad(len(x)):len(x)]) }
+
+func rootGo(x []float32) {
+	for i, v := range x {
+		x[i] = float32(math.Sqrt(math.Abs(float64(v))))
+	}
+}
+
+// Word is the number of bits in each of CappedExp's.
+const Word = 64
+
+// CappedExp sets each x to e^x, to five digits, with x held between −40 and 0. It sets a bit for each x that
+// reaches 0. The length of x is whole words.
+func CappedExp(x []float32, reached []uint64) {
+	words := (len(x) + Word - 1) / Word
+	cappedExp(x[:words*Word:len(x)], reached[:words])
+}
+
+func cappedExpGo(x []float32, reached []uint64) {
+	clear(reached)
+	for i, v := range x {
+		if v >= 0 {
+			v = 0
+			reached[i/Word] |= 1 << (i % Word)
+		} else if v < -certain {
+			v = -certain
+		}
+		x[i] = float32(quickExp(float64(v)))
+	}
+}

@@ -45,3 +45,22 @@ func TestLogisticKernelsKeepSmallValuesExact(t *testing.T) {
 		}
 	})
 }
+
+func TestRootAndCappedExpMatchNaive(t *testing.T) {
+	EachPath(func(path string) {
+		x := uniform(rand.New(rand.NewPCG(1, 1)), 3*Word, -50, 20)
+		x[5], x[70] = 0, -math.MaxFloat32
+		roots, powers, reached := slices.Clone(x), slices.Clone(x), []uint64{1, 2, 3}
+		Root(roots)
+		CappedExp(powers, reached)
+		for i, v := range x {
+			if want := float32(math.Sqrt(math.Abs(float64(v)))); roots[i] != want {
+				t.Errorf("%s: the root of %v is %v", path, v, roots[i])
+			}
+			want := math.Exp(min(max(float64(v), -40), 0))
+			if marked := reached[i/Word]>>(i%Word)&1 == 1; marked != (v >= 0) || !(math.Abs(float64(powers[i])/want-1) < 1e-5) {
+				t.Errorf("%s: %v gives %v and %v", path, v, powers[i], marked)
+			}
+		}
+	})
+}

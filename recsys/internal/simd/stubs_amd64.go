@@ -143,6 +143,18 @@ func boundCurvatureAVX2(curvature []float32, theta []float32, w []float32)
 func boundCurvatureAVX512(curvature []float32, theta []float32, w []float32)
 
 //go:noescape
+func rootAVX2(x []float32)
+
+//go:noescape
+func rootAVX512(x []float32)
+
+//go:noescape
+func cappedExpAVX2(x []float32, reached []uint64)
+
+//go:noescape
+func cappedExpAVX512(x []float32, reached []uint64)
+
+//go:noescape
 func gaussianSweepAVX2(theta []float32, x []float32, w []float32) float32
 
 //go:noescape

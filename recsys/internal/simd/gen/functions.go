@@ -31,6 +31,16 @@ func (u unit) exp(x vector) vector {
 	return u.apply(VPADDD, u.polynomial(rest, 1.0/720, 1.0/120, 1.0/24, 1.0/6, 0.5, 1, 1), n)
 }
 
+// roughExp is e^x to five digits, for x within ±80, in two thirds of the time.
+func (u unit) roughExp(x vector) vector {
+	const shift = 3 << 22 // adding it rounds a number, and leaves that integer in the low bits
+	n := u.load(constant(shift))
+	VFMADD231PS(constant(math.Log2E), x, n)
+	VFNMADD231PS(constant(math.Ln2), u.sub(n, constant(shift)), x)
+	VPSLLD(U8(23), n, n)
+	return u.apply(VPADDD, u.polynomial(x, 0.0418756, 0.167921, 0.499994, 0.999962, 1), n) // Chebyshev's interpolation
+}
+
 // split takes a positive, normal x apart as m·2^n, with m from low to twice that and n an integer.
 func (u unit) split(x vector, low float32) (m, n vector) {
 	n, shifted := u.apply(VPSUBD, x, constant(low)), u.vector()

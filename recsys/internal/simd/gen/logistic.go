@@ -10,6 +10,8 @@ var logisticKernels = []kernel{
 	{"logisticLoss", "theta, x, w []float32", "float32", func(u unit) { logistic(u, false) }},
 	{"logisticSweep", "theta, curvature, x, w []float32", "float32", func(u unit) { logistic(u, true) }},
 	{"boundCurvature", "curvature, theta, w []float32", "", boundCurvature},
+	{"root", "x []float32", "", root},
+	{"cappedExp", "x []float32, reached []uint64", "", cappedExp},
 }
 
 const signBit = 1 << 31
@@ -63,5 +65,33 @@ func boundCurvature(u unit) {
 		e := u.exp(negative)
 		above, below := u.mul(u.sub(e, constant(1)), at(w, i)), u.mul(u.add(e, constant(1)), u.add(negative, negative))
 		VMOVUPS(u.div(above, below), at(curvature, i))
+	})
+}
+
+func root(u unit) {
+	x := pointer("x")
+	each(inBytes(length("x")), u.bytes(), func(i reg.Register) {
+		v := u.apply(VANDPS, u.load(at(x, i)), bits(signBit-1))
+		VSQRTPS(v, v)
+		VMOVUPS(v, at(x, i))
+	})
+}
+
+func cappedExp(u unit) {
+	const word = 64 // as in package simd
+	x, reached, ceiling := pointer("x"), pointer("reached"), u.zero()
+	each(inBytes(length("x")), 4*word, func(i reg.Register) {
+		all := GP64()
+		XORQ(all, all)
+		for lane := 0; lane < word; lane += u.lanes {
+			cell := at(x, i).Offset(4 * lane)
+			v := u.load(cell)
+			some := u.lanesAtMost(ceiling, v)
+			SHLQ(U8(lane), some)
+			ADDQ(some, all)
+			VMOVUPS(u.roughExp(u.apply(VMINPS, u.apply(VMAXPS, v, constant(-40)), ceiling)), cell)
+		}
+		MOVQ(all, Mem{Base: reached})
+		ADDQ(I32(word/8), reached)
 	})
 }
