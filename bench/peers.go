@@ -99,6 +99,10 @@ func (s suite) peers() {
 		{"Read the ratings from CSV", "pandas", func() result {
 			return timed(func() { must(recsys.ReadRatings(filepath.Join(s.dir, "all.csv"), recsys.Columns{})) })
 		}, python("read")},
+		{"Read them from a workbook", "pandas with calamine", func() result {
+			path := writeWorkbook(input{ratings: large.Ratings, path: filepath.Join(s.dir, "all")})
+			return timed(func() { must(recsys.ReadRatings(path, recsys.Columns{})) })
+		}, python("workbook")},
 		{"Fit `BayesMF{Gains: true, Steps: 32}`, 200 ratings a user", "", fit(recsys.BayesMF{Gains: true, Steps: 32}, must(recsys.GivenN{N: 200}.Split(large.Ratings)), recsys.NDCG{}, false), nil},
 		{"`PublishedEigenRank(100)`, the paper's 500 test users", "", fit(recsys.PublishedEigenRank(100), must(recsys.PaperProtocol{}.Split(large.Ratings)).Folds[0], recsys.NDCG{}, true), nil},
 	} {

@@ -18,7 +18,7 @@ import (
 // in the ratings, and scores by the mix of log γ. [PublishedPLPA] is the paper's method exactly.
 type PLPA struct {
 	Classes   int     `max:"1024"` // default 32
-	Steps     int     // default 60; published, 50
+	Steps     int     // default 60, or 90 with up to 16 classes; published, 50
 	Prior     float64 // multiplies the strength of the priors; default 1
 	Tolerance float64 // published only: stop when the log-likelihood changes by less than this share
 	Counts    bool    // the values count plays, clicks or purchases, so any item that a user has beats any that they lack; set by itself for counts
@@ -76,6 +76,8 @@ func (s PLPA) prepare(seen sparse.Pattern) (PLPA, error) {
 		s.Steps = cmp.Or(s.Steps, 50)
 	case s.Tolerance != 0:
 		return s, errors.New("PLPA.Tolerance applies only with Published: the default's objective is an estimate, so set Steps")
+	case s.Classes <= 16: // each has further to go from its start, and a step costs half as much
+		s.Steps = cmp.Or(s.Steps, 90)
 	default:
 		s.Steps = cmp.Or(s.Steps, 60)
 	}

@@ -20,6 +20,10 @@ def table(name: str) -> Any:
     return need("pandas").read_csv(f"{name}.csv", names=["user", "item", "rating"])
 
 
+def read_workbook() -> Any:
+    return need("pandas").read_excel("all.xlsx", engine="calamine")
+
+
 def best_of_five(job: Callable[[], object]) -> Result:
     return min(timeit.repeat(job, number=1, repeat=5)), ""
 
@@ -82,6 +86,7 @@ def surprise(algorithm: str, predict: bool, **settings: object) -> Result:
 
 JOBS: dict[str, Callable[[], Result]] = {
     "read": lambda: best_of_five(lambda: table("all")),
+    "workbook": lambda: best_of_five(read_workbook),
     "top": top_ten,
     "lpca": logistic_pca,
     "svd": lambda: surprise("SVD", False, random_state=0),
