@@ -25,10 +25,10 @@ func (m *ComponentModel) task() crossval.Task {
 // choose finds the level of a setting that was left at zero, given the memory of one fit. If it sets
 // m.baseline, no level is of use.
 func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed int64, fitBytes float64) (crossval.Choice, error) {
-	if err := m.checkMemory(m.title, crossval.Bytes(m.data, fitBytes)); err != nil {
+	task := m.task()
+	if err := m.checkMemory(m.title, crossval.Bytes(m.data, task, fitBytes)); err != nil {
 		return crossval.Choice{}, err
 	}
-	task := m.task()
 	choice, err := crossval.Select(ctx, crossval.Data{Table: m.data, Labels: m.users.Names(), Seed: uint64(seed)}, task, grid)
 	if err != nil {
 		return choice, fmt.Errorf("%s: %w", m.title, err)

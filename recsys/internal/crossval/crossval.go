@@ -37,8 +37,13 @@ type Choice struct {
 
 // Bytes is the memory that Select needs, given that of one fit. Each fold keeps its table and its
 // solver, but only a small table has several folds.
-func Bytes(t cells.Table, fit float64) float64 {
-	return fit + t.Bytes() + cells.HideBytes(min(usualShare*t.Known(), mostCells))
+func Bytes(t cells.Table, task Task, fit float64) float64 {
+	share := min(sampledShare(t), 1)
+	eligible := t.Known()
+	if task.Recommend {
+		eligible = float64(t.Values.Len())
+	}
+	return fit + share*t.Bytes() + cells.HideBytes(min(usualShare*share*eligible, mostCells))
 }
 
 // Select walks the grid from level 0 for as long as each level beats the last on hidden cells. The

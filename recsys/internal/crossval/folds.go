@@ -43,9 +43,13 @@ const (
 	enoughRows   = 1000
 )
 
+func sampledShare(t cells.Table) float64 {
+	return max(enoughStored/float64(t.Values.Len()), enoughRows/float64(t.Values.Rows()), leastSample)
+}
+
 // sampled keeps a share of the rows that is enough to choose by.
 func (d Data) sampled() Data {
-	share := max(enoughStored/float64(d.Table.Values.Len()), enoughRows/float64(len(d.Labels)), leastSample)
+	share := sampledShare(d.Table)
 	if share >= 1 {
 		return d
 	}

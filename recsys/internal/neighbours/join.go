@@ -9,6 +9,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/factor"
 	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/memory"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/simd"
 )
@@ -48,9 +49,11 @@ func (m *Users) mostQueries() int {
 	return max(keysPerRating*m.pool.Len()/candidateRoom(m.Neighbours), 8*batchSize)
 }
 
+// newJoin searches one by one if there is no room for the batches.
 func (m *Users) newJoin(users []User) *join {
 	j := &join{Users: m, queries: m.queries(users)}
-	j.batched = j.worthBatching()
+	bytes := 8*len(users)*candidateRoom(m.Neighbours) + 4*batchSize*m.pool.Cols
+	j.batched = j.worthBatching() && memory.Check("finding neighbours", float64(bytes)) == nil
 	if !j.batched {
 		return j
 	}
