@@ -1,7 +1,7 @@
 // Package bpr fits Bayesian personalised ranking of a factor model (Rendle, Freudenthaler, Gantner &
 // Schmidt-Thieme 2009). For a user u, an item i that they have and an item j that they lack,
 //
-//	x̂ᵤᵢⱼ = wᵤ·(hᵢ − hⱼ)                       triple.slope
+//	x̂ᵤᵢⱼ = wᵤ·(hᵢ − hⱼ)                       slopeOf
 //	BPR-Opt = Σ ln σ(x̂ᵤᵢⱼ) − λ‖Θ‖²            the objective
 //	Θ ← Θ + α·(σ(−x̂ᵤᵢⱼ)·∂x̂ᵤᵢⱼ/∂Θ − λΘ)        LearnBPR: fit.learn
 //
@@ -13,7 +13,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/dense"
 	"github.com/prefbook/prefbook/recsys/internal/events"
@@ -52,6 +51,11 @@ func (p Problem) Fit(ctx context.Context, plan loop.Plan, x events.Matrix) (*eve
 		groups:  min(max(x.Cols/smallestGroup, 1), mostGroups),
 		groupOf: make([]uint8, x.Cols),
 	}
+	f.workers = parallel.Recycled(func() *worker {
+		w := &worker{events: make([]int32, x.Cols), weightOf: make([]float32, x.Cols)}
+		w.random = rand.New(&w.source)
+		return w
+	})
 	history, err := loop.Run(ctx, plan, func(step int) (float64, error) {
 		return f.step(ctx, rateAt(p.Rate, step, plan.Steps), random)
 	})
@@ -72,6 +76,15 @@ type fit struct {
 	users, items factor.Table
 	groups       int     // of users, and of items
 	groupOf      []uint8 // each item's, drawn anew at each step
+	workers      func() func() *worker
+}
+
+// worker is one thread's scratch space.
+type worker struct {
+	source   rand.PCG
+	random   *rand.Rand
+	events   []int32   // a user's that are in the group in hand, by their places
+	weightOf []float32 // each item's, among those events; otherwise 0
 }
 
 // part is one of so many equal parts of a list.
@@ -94,13 +107,12 @@ func (f fit) step(ctx context.Context, rate float32, random *rand.Rand) (logLike
 			f.groupOf[i] = uint8(group)
 		}
 	}
-	newScratch := func() *triple { return newTriple(f.items.Width) }
 	for round := range f.groups {
 		seed := random.Uint64()
-		sum, err := parallel.Sum(ctx, parallel.Even(f.groups, 1), newScratch, func(t *triple, block, _ int) float64 {
-			t.source.Seed(seed, uint64(block))
+		sum, err := parallel.Sum(ctx, parallel.Even(f.groups, 1), f.workers(), func(w *worker, block, _ int) float64 {
+			w.source.Seed(seed, uint64(block))
 			group := (block + round) % f.groups
-			return f.learn(t, part(users, block, f.groups), part(items, group, f.groups), uint8(group), rate)
+			return f.learn(w, part(users, block, f.groups), part(items, group, f.groups), uint8(group), rate)
 		})
 		if err != nil {
 			return 0, err
@@ -111,57 +123,54 @@ func (f fit) step(ctx context.Context, rate float32, random *rand.Rand) (logLike
 }
 
 // learn takes a step for each event of these users that is in one group of items.
-func (f fit) learn(t *triple, users, items []int32, group uint8, rate float32) (logLikelihood float64) {
+func (f fit) learn(w *worker, users, items []int32, group uint8, rate float32) (logLikelihood float64) {
+	const leastLikelihood = 1e-200
 	keep := 1 - rate*f.penalty
+	likelihood := 1.0 // of the latest triples: one logarithm serves for many
 	for _, u := range users {
 		user := f.users.Row(int(u))
 		had, weights := f.x.Row(int(u))
-		for k, i := range had {
-			if f.groupOf[i] != group {
-				continue
-			}
-			j := items[t.random.IntN(len(items))]
-			weight := lead(had, weights, k, j)
+		events := f.inGroup(w.events, had, group)
+		for _, k := range events {
+			w.weightOf[had[k]] = weights[k]
+		}
+		for _, k := range events {
+			j := items[w.random.IntN(len(items))]
+			weight := weights[k] - w.weightOf[j]
 			if weight <= 0 {
 				continue
 			}
-			better, worse := f.items.Row(int(i)), f.items.Row(int(j))
-			slope := t.slope(user, better, worse)
-			logLikelihood += math.Log(1 - slope)
-			move := rate * weight * float32(slope)
-			simd.Axpby(move, user, keep, better)
-			simd.Axpby(-move, user, keep, worse)
-			simd.Axpby(move, t.difference, keep, user)
+			better, worse := f.items.Row(int(had[k])), f.items.Row(int(j))
+			slope := slopeOf(user, better, worse)
+			simd.PairStep(user, better, worse, rate*weight*float32(slope), keep)
+			likelihood *= 1 - slope
+			if likelihood < leastLikelihood {
+				logLikelihood += math.Log(likelihood)
+				likelihood = 1
+			}
+		}
+		for _, k := range events {
+			w.weightOf[had[k]] = 0
 		}
 	}
-	return logLikelihood
+	return logLikelihood + math.Log(likelihood)
 }
 
-// lead is the weight of a triple: how much more a user's k-th event weighs than any that they have with item j.
-func lead(had []int32, weights []float32, k int, j int32) float32 {
-	if place, found := slices.BinarySearch(had, j); found {
-		return weights[k] - weights[place]
+// inGroup lists the places of the items that are in a group.
+func (f fit) inGroup(places, items []int32, group uint8) []int32 {
+	n := 0
+	for k, i := range items {
+		places[n] = int32(k)
+		if f.groupOf[i] == group { // only this addition depends on it, so there is no branch
+			n++
+		}
 	}
-	return weights[k]
+	return places[:n]
 }
 
-// triple is one thread's scratch space.
-type triple struct {
-	difference []float32 // hᵢ − hⱼ
-	source     rand.PCG
-	random     *rand.Rand
-}
-
-func newTriple(width int) *triple {
-	t := &triple{difference: simd.Make(width)}
-	t.random = rand.New(&t.source)
-	return t
-}
-
-// slope is σ(−x̂ᵤᵢⱼ), the derivative of ln σ. It leaves hᵢ − hⱼ in t.
-func (t *triple) slope(user, better, worse []float32) float64 {
+// slopeOf is σ(−x̂ᵤᵢⱼ), the derivative of ln σ.
+func slopeOf(user, better, worse []float32) float64 {
 	const surest = 30 // log-odds, so that the slope never rounds to 1
-	copy(t.difference, better)
-	simd.Axpy(-1, worse, t.difference)
-	return 1 / (1 + math.Exp(max(float64(simd.Dot(user, t.difference)), -surest)))
+	lead := simd.Dot(user, better) - simd.Dot(user, worse)
+	return 1 / (1 + simd.QuickExp(min(max(float64(lead), -surest), surest)))
 }

@@ -1,6 +1,7 @@
 package bpr
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/events"
@@ -45,24 +46,35 @@ func (p Problem) learnUser(user []float32, items factor.Table, had []int32, weig
 	if len(had) == 0 {
 		return
 	}
-	t := newTriple(items.Width)
-	t.source.Seed(p.Seed, uint64(had[0]))
+	random := rand.New(rand.NewPCG(p.Seed, uint64(had[0])))
+	difference := simd.Make(items.Width)
 	passes := max(projectPasses, projectTriples/len(had))
 	catalogue := items.Rows()
 	for pass := range passes {
 		rate := rateAt(p.Rate, pass, passes)
 		keep := 1 - rate*float32(p.Penalty)
 		for k, i := range had {
-			j := t.random.IntN(catalogue)
+			j := random.IntN(catalogue)
 			weight := lead(had, weights, k, int32(j))
 			if weight <= 0 {
 				continue
 			}
-			move := rate * weight * float32(t.slope(user, items.Row(int(i)), items.Row(j)))
-			simd.Axpby(move, t.difference, keep, user)
-			stepped(k, move, keep, t.difference)
+			better, worse := items.Row(int(i)), items.Row(j)
+			move := rate * weight * float32(slopeOf(user, better, worse))
+			copy(difference, better)
+			simd.Axpy(-1, worse, difference)
+			simd.Axpby(move, difference, keep, user)
+			stepped(k, move, keep, difference)
 		}
 	}
+}
+
+// lead is the weight of a triple: how much more a user's k-th event weighs than any that they have with item j.
+func lead(had []int32, weights []float32, k int, j int32) float32 {
+	if place, found := slices.BinarySearch(had, j); found {
+		return weights[k] - weights[place]
+	}
+	return weights[k]
 }
 
 // Persist saves or loads a model that p fitted.

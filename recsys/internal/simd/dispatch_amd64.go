@@ -59,6 +59,17 @@ func rotate(x, y []float32, cos, sin float32) {
 	}
 }
 
+func pairStep(x, better, worse []float32, move, keep float32) {
+	switch chosen[pairStepKernel] {
+	case avx2:
+		pairStepAVX2(x, better, worse, move, keep)
+	case avx512:
+		pairStepAVX512(x, better, worse, move, keep)
+	default:
+		pairStepGo(x, better, worse, move, keep)
+	}
+}
+
 func exp(out, x []float32) {
 	switch chosen[expKernel] {
 	case avx2:

@@ -64,6 +64,18 @@ func rotate(x, y []float32, cos, sin float32) {
 //go:noescape
 func rotateNEON(x, y []float32, cos, sin float32)
 
+func pairStep(x, better, worse []float32, move, keep float32) {
+	switch chosen[pairStepKernel] {
+	case neon:
+		pairStepNEON(x, better, worse, move, keep)
+	default:
+		pairStepGo(x, better, worse, move, keep)
+	}
+}
+
+//go:noescape
+func pairStepNEON(x, better, worse []float32, move, keep float32)
+
 func exp(out, x []float32) {
 	switch chosen[expKernel] {
 	case neon:

@@ -24,6 +24,10 @@ func rotate(x, y []float32, cos, sin float32) {
 	rotateGo(x, y, cos, sin)
 }
 
+func pairStep(x, better, worse []float32, move, keep float32) {
+	pairStepGo(x, better, worse, move, keep)
+}
+
 func exp(out, x []float32) {
 	expGo(out, x)
 }

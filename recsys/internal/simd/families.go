@@ -28,7 +28,7 @@ func PoissonSweep(theta, curvature, x, w []float32) float32 {
 
 func poissonSweepGo(theta, curvature, x, w []float32) (loss float32) {
 	for i, t := range theta {
-		mean := float32(quickExp(held(t)))
+		mean := float32(QuickExp(held(t)))
 		theta[i], curvature[i] = w[i]*(x[i]-mean), w[i]*mean
 		loss += curvature[i] * (1 - min(x[i]/LeastCount, 1))
 	}

@@ -15,8 +15,8 @@ func held(x float32) float64 {
 	return float64(x)
 }
 
-// quickExp is e^x, for x within ±expLimit: 2^n times the Taylor series of what is left.
-func quickExp(x float64) float64 {
+// QuickExp is e^x, for x within ±expLimit: 2^n times the Taylor series of what is left.
+func QuickExp(x float64) float64 {
 	const rounder = 0x1.8p52 + 1023 // adding it leaves 2^n's exponent in the lowest bits
 	n := x*math.Log2E + rounder
 	r := x - (n-rounder)*math.Ln2

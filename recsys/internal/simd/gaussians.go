@@ -33,7 +33,7 @@ func gaussianJointsGo(joints, mixed, densities, mix []float32, items []int32, ra
 		var sum float32
 		for z := range mix {
 			logDensity := constant[z] + r*(linear[z]+r*square[z])
-			joint := mix[z] * float32(quickExp(held(logDensity)))
+			joint := mix[z] * float32(QuickExp(held(logDensity)))
 			row[z] = joint
 			sum += joint
 		}

@@ -8,28 +8,29 @@ const (
 	axpyKernel           = 2
 	axpbyKernel          = 3
 	rotateKernel         = 4
-	expKernel            = 5
-	scatterPairsKernel   = 6
-	prefetchKernel       = 7
-	firstAtLeastKernel   = 8
-	adamKernel           = 9
-	mulAddKernel         = 10
-	addRowsKernel        = 11
-	packKernel           = 12
-	choleskyKernel       = 13
-	pairBlockKernel      = 14
-	pairChancesKernel    = 15
-	pairSharesKernel     = 16
-	pairCreditKernel     = 17
-	gaussianJointsKernel = 18
-	gaussianCreditKernel = 19
-	logisticLossKernel   = 20
-	logisticSweepKernel  = 21
-	boundCurvatureKernel = 22
-	rootKernel           = 23
-	cappedExpKernel      = 24
-	gaussianSweepKernel  = 25
-	poissonSweepKernel   = 26
+	pairStepKernel       = 5
+	expKernel            = 6
+	scatterPairsKernel   = 7
+	prefetchKernel       = 8
+	firstAtLeastKernel   = 9
+	adamKernel           = 10
+	mulAddKernel         = 11
+	addRowsKernel        = 12
+	packKernel           = 13
+	choleskyKernel       = 14
+	pairBlockKernel      = 15
+	pairChancesKernel    = 16
+	pairSharesKernel     = 17
+	pairCreditKernel     = 18
+	gaussianJointsKernel = 19
+	gaussianCreditKernel = 20
+	logisticLossKernel   = 21
+	logisticSweepKernel  = 22
+	boundCurvatureKernel = 23
+	rootKernel           = 24
+	cappedExpKernel      = 25
+	gaussianSweepKernel  = 26
+	poissonSweepKernel   = 27
 )
 
 var kernelNames = [...]string{
@@ -38,6 +39,7 @@ var kernelNames = [...]string{
 	"axpy",
 	"axpby",
 	"rotate",
+	"pairStep",
 	"exp",
 	"scatterPairs",
 	"prefetch",

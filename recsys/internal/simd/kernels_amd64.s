@@ -332,6 +332,82 @@ l24:
 	VZEROUPPER
 	RET
 
+// func pairStepAVX2(x []float32, better []float32, worse []float32, move float32, keep float32)
+// Requires: AVX
+TEXT ·pairStepAVX2(SB), NOSPLIT, $0-80
+	VBROADCASTSS move+72(FP), Y0
+	VBROADCASTSS keep+76(FP), Y1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         better_base+24(FP), CX
+	MOVQ         worse_base+48(FP), DX
+	MOVQ         x_len+8(FP), BX
+	SHLQ         $0x02, BX
+	XORQ         SI, SI
+	CMPQ         SI, BX
+	JGE          l26
+
+l25:
+	VMOVUPS (AX)(SI*1), Y2
+	VMOVUPS (CX)(SI*1), Y3
+	VMOVUPS (DX)(SI*1), Y4
+	VMULPS  Y2, Y0, Y5
+	VMULPS  Y2, Y1, Y2
+	VSUBPS  Y4, Y3, Y6
+	VMULPS  Y6, Y0, Y6
+	VADDPS  Y6, Y2, Y2
+	VMOVUPS Y2, (AX)(SI*1)
+	VMULPS  Y3, Y1, Y2
+	VADDPS  Y5, Y2, Y2
+	VMOVUPS Y2, (CX)(SI*1)
+	VMULPS  Y4, Y1, Y2
+	VSUBPS  Y5, Y2, Y2
+	VMOVUPS Y2, (DX)(SI*1)
+	ADDQ    $+32, SI
+	CMPQ    SI, BX
+	JL      l25
+
+l26:
+	VZEROUPPER
+	RET
+
+// func pairStepAVX512(x []float32, better []float32, worse []float32, move float32, keep float32)
+// Requires: AVX, AVX512F
+TEXT ·pairStepAVX512(SB), NOSPLIT, $0-80
+	VBROADCASTSS move+72(FP), Z0
+	VBROADCASTSS keep+76(FP), Z1
+	MOVQ         x_base+0(FP), AX
+	MOVQ         better_base+24(FP), CX
+	MOVQ         worse_base+48(FP), DX
+	MOVQ         x_len+8(FP), BX
+	SHLQ         $0x02, BX
+	XORQ         SI, SI
+	CMPQ         SI, BX
+	JGE          l28
+
+l27:
+	VMOVUPS (AX)(SI*1), Z2
+	VMOVUPS (CX)(SI*1), Z3
+	VMOVUPS (DX)(SI*1), Z4
+	VMULPS  Z2, Z0, Z5
+	VMULPS  Z2, Z1, Z2
+	VSUBPS  Z4, Z3, Z6
+	VMULPS  Z6, Z0, Z6
+	VADDPS  Z6, Z2, Z2
+	VMOVUPS Z2, (AX)(SI*1)
+	VMULPS  Z3, Z1, Z2
+	VADDPS  Z5, Z2, Z2
+	VMOVUPS Z2, (CX)(SI*1)
+	VMULPS  Z4, Z1, Z2
+	VSUBPS  Z5, Z2, Z2
+	VMOVUPS Z2, (DX)(SI*1)
+	ADDQ    $+64, SI
+	CMPQ    SI, BX
+	JL      l27
+
+l28:
+	VZEROUPPER
+	RET
+
 // func expAVX2(out []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-48
@@ -341,9 +417,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	SHLQ $0x02, DX
 	XORQ BX, BX
 	CMPQ BX, DX
-	JGE  l26
+	JGE  l30
 
-l25:
+l29:
 	VMOVUPS      (CX)(BX*1), Y0
 	VMAXPS       cc2a00000<>+0(SB), Y0, Y0
 	VMINPS       c42a00000<>+0(SB), Y0, Y0
@@ -364,9 +440,9 @@ l25:
 	VMOVUPS      Y0, (AX)(BX*1)
 	ADDQ         $+32, BX
 	CMPQ         BX, DX
-	JL           l25
+	JL           l29
 
-l26:
+l30:
 	VZEROUPPER
 	RET
 
@@ -489,9 +565,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-48
 	SHLQ $0x02, DX
 	XORQ BX, BX
 	CMPQ BX, DX
-	JGE  l28
+	JGE  l32
 
-l27:
+l31:
 	VMOVUPS      (CX)(BX*1), Z0
 	VMAXPS       cc2a00000<>+0(SB), Z0, Z0
 	VMINPS       c42a00000<>+0(SB), Z0, Z0
@@ -512,9 +588,9 @@ l27:
 	VMOVUPS      Z0, (AX)(BX*1)
 	ADDQ         $+64, BX
 	CMPQ         BX, DX
-	JL           l27
+	JL           l31
 
-l28:
+l32:
 	VZEROUPPER
 	RET
 
@@ -531,9 +607,9 @@ TEXT ·scatterPairsAVX2(SB), NOSPLIT, $0-96
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l30
+	JGE    l34
 
-l29:
+l33:
 	MOVLQSX      (CX)(SI*1), DI
 	VBROADCASTSS (DX)(SI*1), X2
 	VFMADD213PS  X1, X0, X2
@@ -542,9 +618,9 @@ l29:
 	VMOVSD       X3, (AX)(DI*8)
 	ADDQ         $+4, SI
 	CMPQ         SI, BX
-	JL           l29
+	JL           l33
 
-l30:
+l34:
 	VZEROUPPER
 	RET
 
@@ -561,9 +637,9 @@ TEXT ·scatterPairsAVX512(SB), NOSPLIT, $0-96
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l32
+	JGE    l36
 
-l31:
+l35:
 	MOVLQSX      (CX)(SI*1), DI
 	VBROADCASTSS (DX)(SI*1), X2
 	VFMADD213PS  X1, X0, X2
@@ -572,9 +648,9 @@ l31:
 	VMOVSD       X3, (AX)(DI*8)
 	ADDQ         $+4, SI
 	CMPQ         SI, BX
-	JL           l31
+	JL           l35
 
-l32:
+l36:
 	VZEROUPPER
 	RET
 
@@ -586,15 +662,15 @@ TEXT ·prefetchAVX2(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l34
+	JGE  l38
 
-l33:
+l37:
 	PREFETCHT0 (AX)(DX*1)
 	ADDQ       $+64, DX
 	CMPQ       DX, CX
-	JL         l33
+	JL         l37
 
-l34:
+l38:
 	VZEROUPPER
 	RET
 
@@ -606,15 +682,15 @@ TEXT ·prefetchAVX512(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l36
+	JGE  l40
 
-l35:
+l39:
 	PREFETCHT0 (AX)(DX*1)
 	ADDQ       $+64, DX
 	CMPQ       DX, CX
-	JL         l35
+	JL         l39
 
-l36:
+l40:
 	VZEROUPPER
 	RET
 
@@ -626,24 +702,24 @@ TEXT ·firstAtLeastAVX2(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l39
+	JGE          l43
 
-l38:
+l42:
 	VCMPPS    $0x12, (AX)(DX*4), Y0, Y1
 	VMOVMSKPS Y1, BX
 	TESTQ     BX, BX
-	JZ        l40
+	JZ        l44
 	BSFQ      BX, CX
 	ADDQ      DX, CX
-	JMP       l37
+	JMP       l41
 
-l40:
+l44:
 	ADDQ $+8, DX
 	CMPQ DX, CX
-	JL   l38
+	JL   l42
 
-l39:
-l37:
+l43:
+l41:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -656,24 +732,24 @@ TEXT ·firstAtLeastAVX512(SB), NOSPLIT, $0-40
 	MOVQ         x_len+8(FP), CX
 	XORQ         DX, DX
 	CMPQ         DX, CX
-	JGE          l43
+	JGE          l47
 
-l42:
+l46:
 	VCMPPS $0x12, (AX)(DX*4), Z0, K1
 	KMOVW  K1, BX
 	TESTQ  BX, BX
-	JZ     l44
+	JZ     l48
 	BSFQ   BX, CX
 	ADDQ   DX, CX
-	JMP    l41
+	JMP    l45
 
-l44:
+l48:
 	ADDQ $+16, DX
 	CMPQ DX, CX
-	JL   l42
+	JL   l46
 
-l43:
-l41:
+l47:
+l45:
 	MOVQ CX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -690,9 +766,9 @@ TEXT ·adamAVX2(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l46
+	JGE          l50
 
-l45:
+l49:
 	VMOVUPS     (CX)(DI*1), Y1
 	VMOVUPS     (DX)(DI*1), Y2
 	VSUBPS      Y2, Y1, Y3
@@ -711,9 +787,9 @@ l45:
 	VMOVUPS     Y1, (AX)(DI*1)
 	ADDQ        $+32, DI
 	CMPQ        DI, SI
-	JL          l45
+	JL          l49
 
-l46:
+l50:
 	VZEROUPPER
 	RET
 
@@ -759,9 +835,9 @@ TEXT ·adamAVX512(SB), NOSPLIT, $0-100
 	SHLQ         $0x02, SI
 	XORQ         DI, DI
 	CMPQ         DI, SI
-	JGE          l48
+	JGE          l52
 
-l47:
+l51:
 	VMOVUPS     (CX)(DI*1), Z1
 	VMOVUPS     (DX)(DI*1), Z2
 	VSUBPS      Z2, Z1, Z3
@@ -780,9 +856,9 @@ l47:
 	VMOVUPS     Z1, (AX)(DI*1)
 	ADDQ        $+64, DI
 	CMPQ        DI, SI
-	JL          l47
+	JL          l51
 
-l48:
+l52:
 	VZEROUPPER
 	RET
 
@@ -793,9 +869,9 @@ TEXT ·mulAddAVX2(SB), NOSPLIT, $0-120
 	SHLQ $0x02, AX
 	XORQ CX, CX
 	CMPQ CX, AX
-	JGE  l50
+	JGE  l54
 
-l49:
+l53:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -818,7 +894,7 @@ l49:
 	ADDQ   CX, R9
 	MOVQ   depth+104(FP), R10
 
-l51:
+l55:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -836,7 +912,7 @@ l51:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l51
+	JG           l55
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -884,7 +960,7 @@ l51:
 	ADDQ         CX, R9
 	MOVQ         depth+104(FP), R10
 
-l52:
+l56:
 	VMOVUPS      (R9), Y8
 	VMOVUPS      32(R9), Y9
 	VBROADCASTSS (R8), Y10
@@ -902,7 +978,7 @@ l52:
 	ADDQ         BX, R8
 	ADDQ         SI, R9
 	SUBQ         $+1, R10
-	JG           l52
+	JG           l56
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x04, DX, BX
@@ -930,9 +1006,9 @@ l52:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l49
+	JL           l53
 
-l50:
+l54:
 	VZEROUPPER
 	RET
 
@@ -945,9 +1021,9 @@ TEXT ·mulAddAVX512(SB), NOSPLIT, $0-120
 	MOVQ AX, DX
 	SUBQ $+127, DX
 	CMPQ CX, DX
-	JGE  l54
+	JGE  l58
 
-l53:
+l57:
 	MOVQ   down+56(FP), BX
 	SHLQ   $0x02, BX
 	MOVQ   across+64(FP), SI
@@ -981,7 +1057,7 @@ l53:
 	ADDQ   CX, R11
 	MOVQ   depth+104(FP), R12
 
-l55:
+l59:
 	VMOVUPS      (R11), Z16
 	VMOVUPS      64(R11), Z17
 	VBROADCASTSS (R9), Z18
@@ -1012,7 +1088,7 @@ l55:
 	ADDQ         SI, R10
 	ADDQ         DI, R11
 	SUBQ         $+1, R12
-	JG           l55
+	JG           l59
 	MOVQ         cStride+24(FP), BX
 	SHLQ         $0x02, BX
 	IMUL3Q       $0x00, BX, SI
@@ -1060,13 +1136,13 @@ l55:
 	ADDQ         BX, SI
 	ADDQ         $+128, CX
 	CMPQ         CX, DX
-	JL           l53
+	JL           l57
 
-l54:
+l58:
 	CMPQ CX, AX
-	JGE  l57
+	JGE  l61
 
-l56:
+l60:
 	MOVQ   down+56(FP), DX
 	SHLQ   $0x02, DX
 	MOVQ   across+64(FP), BX
@@ -1092,7 +1168,7 @@ l56:
 	ADDQ   CX, R10
 	MOVQ   depth+104(FP), R11
 
-l58:
+l62:
 	VMOVUPS      (R10), Z8
 	VBROADCASTSS (R8), Z9
 	VFMADD231PS  Z8, Z9, Z0
@@ -1114,7 +1190,7 @@ l58:
 	ADDQ         BX, R9
 	ADDQ         SI, R10
 	SUBQ         $+1, R11
-	JG           l58
+	JG           l62
 	MOVQ         cStride+24(FP), DX
 	SHLQ         $0x02, DX
 	IMUL3Q       $0x00, DX, BX
@@ -1146,9 +1222,9 @@ l58:
 	ADDQ         DX, BX
 	ADDQ         $+64, CX
 	CMPQ         CX, AX
-	JL           l56
+	JL           l60
 
-l57:
+l61:
 	VZEROUPPER
 	RET
 
@@ -1168,9 +1244,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l60
+	JGE  l64
 
-l59:
+l63:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1183,9 +1259,9 @@ l59:
 	VMOVUPS 224(AX)(R8*1), Y7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l62
+	JGE     l66
 
-l61:
+l65:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1200,9 +1276,9 @@ l61:
 	VFMADD231PS  224(R12), Y8, Y7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l61
+	JL           l65
 
-l62:
+l66:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
@@ -1213,15 +1289,15 @@ l62:
 	VMOVUPS Y7, 224(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l59
+	JL      l63
 
-l60:
+l64:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l64
+	JGE  l68
 
-l63:
+l67:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Y0
@@ -1230,9 +1306,9 @@ l63:
 	VMOVUPS 96(AX)(R8*1), Y3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l66
+	JGE     l70
 
-l65:
+l69:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1243,32 +1319,32 @@ l65:
 	VFMADD231PS  96(R12), Y4, Y3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l65
+	JL           l69
 
-l66:
+l70:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	VMOVUPS Y2, 64(AX)(R8*1)
 	VMOVUPS Y3, 96(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l63
+	JL      l67
 
-l64:
+l68:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l68
+	JGE  l72
 
-l67:
+l71:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Y0
 	VMOVUPS 32(AX)(R8*1), Y1
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l70
+	JGE     l74
 
-l69:
+l73:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1277,16 +1353,16 @@ l69:
 	VFMADD231PS  32(R11), Y2, Y1
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l69
+	JL           l73
 
-l70:
+l74:
 	VMOVUPS Y0, (AX)(R8*1)
 	VMOVUPS Y1, 32(AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l67
+	JL      l71
 
-l68:
+l72:
 	VZEROUPPER
 	RET
 
@@ -1306,9 +1382,9 @@ TEXT ·addRowsAVX512(SB), NOSPLIT, $0-104
 	MOVQ BX, R9
 	SUBQ $+511, R9
 	CMPQ R8, R9
-	JGE  l72
+	JGE  l76
 
-l71:
+l75:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1321,9 +1397,9 @@ l71:
 	VMOVUPS 448(AX)(R8*1), Z7
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l74
+	JGE     l78
 
-l73:
+l77:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1338,9 +1414,9 @@ l73:
 	VFMADD231PS  448(R12), Z8, Z7
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l73
+	JL           l77
 
-l74:
+l78:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
@@ -1351,15 +1427,15 @@ l74:
 	VMOVUPS Z7, 448(AX)(R8*1)
 	ADDQ    $+512, R8
 	CMPQ    R8, R9
-	JL      l71
+	JL      l75
 
-l72:
+l76:
 	MOVQ BX, R9
 	SUBQ $+255, R9
 	CMPQ R8, R9
-	JGE  l76
+	JGE  l80
 
-l75:
+l79:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
@@ -1368,9 +1444,9 @@ l75:
 	VMOVUPS 192(AX)(R8*1), Z3
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l78
+	JGE     l82
 
-l77:
+l81:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1381,33 +1457,33 @@ l77:
 	VFMADD231PS  192(R12), Z4, Z3
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l77
+	JL           l81
 
-l78:
+l82:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	VMOVUPS Z2, 128(AX)(R8*1)
 	VMOVUPS Z3, 192(AX)(R8*1)
 	ADDQ    $+256, R8
 	CMPQ    R8, R9
-	JL      l75
+	JL      l79
 
-l76:
+l80:
 	MOVQ BX, R9
 	SUBQ $+127, R9
 	CMPQ R8, R9
-	JGE  l80
+	JGE  l84
 
-l79:
+l83:
 	MOVQ    table_base+24(FP), R10
 	ADDQ    R8, R10
 	VMOVUPS (AX)(R8*1), Z0
 	VMOVUPS 64(AX)(R8*1), Z1
 	XORQ    R11, R11
 	CMPQ    R11, SI
-	JGE     l82
+	JGE     l86
 
-l81:
+l85:
 	MOVLQSX      (CX)(R11*1), R12
 	IMULQ        DI, R12
 	ADDQ         R10, R12
@@ -1416,29 +1492,29 @@ l81:
 	VFMADD231PS  64(R12), Z2, Z1
 	ADDQ         $+4, R11
 	CMPQ         R11, SI
-	JL           l81
+	JL           l85
 
-l82:
+l86:
 	VMOVUPS Z0, (AX)(R8*1)
 	VMOVUPS Z1, 64(AX)(R8*1)
 	ADDQ    $+128, R8
 	CMPQ    R8, R9
-	JL      l79
+	JL      l83
 
-l80:
+l84:
 	SUBQ $+63, BX
 	CMPQ R8, BX
-	JGE  l84
+	JGE  l88
 
-l83:
+l87:
 	MOVQ    table_base+24(FP), R9
 	ADDQ    R8, R9
 	VMOVUPS (AX)(R8*1), Z0
 	XORQ    R10, R10
 	CMPQ    R10, SI
-	JGE     l86
+	JGE     l90
 
-l85:
+l89:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         R9, R11
@@ -1446,15 +1522,15 @@ l85:
 	VFMADD231PS  (R11), Z1, Z0
 	ADDQ         $+4, R10
 	CMPQ         R10, SI
-	JL           l85
+	JL           l89
 
-l86:
+l90:
 	VMOVUPS Z0, (AX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, BX
-	JL      l83
+	JL      l87
 
-l84:
+l88:
 	VZEROUPPER
 	RET
 
@@ -1474,27 +1550,27 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l88
+	JGE  l92
 
-l87:
+l91:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Y0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l90
+	JGE          l94
 
-l89:
+l93:
 	VMULPS  (R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, (AX)(R12*1)
 	VMULPS  32(R11)(R12*1), Y0, Y1
 	VMOVUPS Y1, 32(AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l89
+	JL      l93
 
-l90:
+l94:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1502,9 +1578,9 @@ l90:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l87
+	JL     l91
 
-l88:
+l92:
 	VZEROUPPER
 	RET
 
@@ -1524,25 +1600,25 @@ TEXT ·packAVX512(SB), NOSPLIT, $0-136
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l92
+	JGE  l96
 
-l91:
+l95:
 	MOVLQSX      (DX)(R10*1), R11
 	IMULQ        DI, R11
 	ADDQ         CX, R11
 	VBROADCASTSS (SI)(R10*1), Z0
 	XORQ         R12, R12
 	CMPQ         R12, DI
-	JGE          l94
+	JGE          l98
 
-l93:
+l97:
 	VMULPS  (R11)(R12*1), Z0, Z1
 	VMOVUPS Z1, (AX)(R12*1)
 	ADDQ    $+64, R12
 	CMPQ    R12, DI
-	JL      l93
+	JL      l97
 
-l94:
+l98:
 	VMOVSS (BX)(R10*1), X1
 	VSUBSS (R11)(R8*1), X1, X1
 	VMULSS X0, X1, X1
@@ -1550,9 +1626,9 @@ l94:
 	ADDQ   DI, AX
 	ADDQ   $+4, R10
 	CMPQ   R10, R9
-	JL     l91
+	JL     l95
 
-l92:
+l96:
 	VZEROUPPER
 	RET
 
@@ -1568,40 +1644,40 @@ TEXT ·choleskyAVX2(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l96
+	JGE  l100
 
-l95:
+l99:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l98
+	JGE    l102
 
-l97:
+l101:
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   AX, R10
 
-l99:
+l103:
 	CMPQ         R10, BX
-	JEQ          l100
+	JEQ          l104
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y1
 	VFMADD231PS  32(R10)(R9*1), Y5, Y2
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l100
+	JEQ          l104
 	VBROADCASTSS (R10)(DI*1), Y5
 	VFMADD231PS  (R10)(R9*1), Y5, Y3
 	VFMADD231PS  32(R10)(R9*1), Y5, Y4
 	ADDQ         CX, R10
-	JMP          l99
+	JMP          l103
 
-l100:
+l104:
 	VMOVUPS (BX)(R9*1), Y5
 	VADDPS  Y3, Y1, Y1
 	VSUBPS  Y1, Y5, Y1
@@ -1612,37 +1688,37 @@ l100:
 	VMOVUPS Y1, 32(BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l97
+	JL      l101
 
-l98:
+l102:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l101
+	JLS      l105
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l101:
+l105:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Y0
 	CMPQ         R8, CX
-	JGE          l103
+	JGE          l107
 
-l102:
+l106:
 	VMULPS  (BX)(R8*1), Y0, Y1
 	VMOVUPS Y1, (BX)(R8*1)
 	ADDQ    $+32, R8
 	CMPQ    R8, CX
-	JL      l102
+	JL      l106
 
-l103:
+l107:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l95
+	JL   l99
 
-l96:
+l100:
 	VZEROUPPER
 	RET
 
@@ -1668,73 +1744,73 @@ TEXT ·choleskyAVX512(SB), NOSPLIT, $0-56
 	SHLQ $0x02, SI
 	XORQ DI, DI
 	CMPQ DI, SI
-	JGE  l105
+	JGE  l109
 
-l104:
+l108:
 	MOVQ   DI, R8
 	VMOVSS (BX)(DI*1), X0
 	VMULSS c358637bd<>+0(SB), X0, X0
 	ANDQ   $-64, R8
 	MOVQ   R8, R9
 	CMPQ   R9, CX
-	JGE    l107
+	JGE    l111
 
-l106:
+l110:
 	VXORPS Z1, Z1, Z1
 	VXORPS Z2, Z2, Z2
 	MOVQ   AX, R10
 
-l108:
+l112:
 	CMPQ         R10, BX
-	JEQ          l109
+	JEQ          l113
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z1
 	ADDQ         CX, R10
 	CMPQ         R10, BX
-	JEQ          l109
+	JEQ          l113
 	VBROADCASTSS (R10)(DI*1), Z3
 	VFMADD231PS  (R10)(R9*1), Z3, Z2
 	ADDQ         CX, R10
-	JMP          l108
+	JMP          l112
 
-l109:
+l113:
 	VMOVUPS (BX)(R9*1), Z3
 	VADDPS  Z2, Z1, Z1
 	VSUBPS  Z1, Z3, Z1
 	VMOVUPS Z1, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, CX
-	JL      l106
+	JL      l110
 
-l107:
+l111:
 	VMOVSS   (BX)(DI*1), X1
 	VXORPS   X2, X2, X2
 	VUCOMISS X0, X1
-	JLS      l110
+	JLS      l114
 	VSQRTSS  X1, X1, X1
 	VMOVSS   c3f800000<>+0(SB), X2
 	VDIVSS   X1, X2, X2
 
-l110:
+l114:
 	VMOVSS       X2, (DX)(DI*1)
 	VBROADCASTSS X2, Z0
 	CMPQ         R8, CX
-	JGE          l112
+	JGE          l116
 
-l111:
+l115:
 	VMULPS  (BX)(R8*1), Z0, Z1
 	VMOVUPS Z1, (BX)(R8*1)
 	ADDQ    $+64, R8
 	CMPQ    R8, CX
-	JL      l111
+	JL      l115
 
-l112:
+l116:
 	ADDQ CX, BX
 	ADDQ $+4, DI
 	CMPQ DI, SI
-	JL   l104
+	JL   l108
 
-l105:
+l109:
 	VZEROUPPER
 	RET
 
@@ -1754,21 +1830,21 @@ TEXT ·pairBlockAVX2(SB), NOSPLIT, $0-168
 	VXORPS  Y2, Y2, Y2
 	MOVQ    nWinners+24(FP), R8
 
-l113:
+l117:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l115
+	JGE  l119
 
-l114:
+l118:
 	VXORPS Y3, Y3, Y3
 	VXORPS Y4, Y4, Y4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l117
+	JGE    l121
 
-l116:
+l120:
 	VBROADCASTSS (AX)(R11*1), Y5
 	VADDPS       (R10)(R11*1), Y5, Y5
 	VBROADCASTSS 4800(AX)(R11*1), Y6
@@ -1785,21 +1861,21 @@ l116:
 	VFMADD231PS  Y6, Y5, Y4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l116
+	JL           l120
 
-l117:
+l121:
 	VADDPS  Y4, Y3, Y3
 	VMOVUPS Y3, (BX)(R9*1)
 	ADDQ    $+32, R9
 	CMPQ    R9, SI
-	JL      l114
+	JL      l118
 
-l115:
+l119:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l119
+	JGE  l123
 
-l118:
+l122:
 	VMOVUPS     (BX)(R9*1), Y3
 	VMOVUPS     (DX)(R9*1), Y4
 	VDIVPS      Y3, Y4, Y5
@@ -1815,14 +1891,14 @@ l118:
 	VPADDD      Y3, Y2, Y2
 	ADDQ        $+32, R9
 	CMPQ        R9, SI
-	JL          l118
+	JL          l122
 
-l119:
+l123:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l121
+	JGE  l125
 
-l120:
+l124:
 	VBROADCASTSS 960(AX)(R9*1), Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
@@ -1833,9 +1909,9 @@ l120:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l123
+	JGE          l127
 
-l122:
+l126:
 	VMOVUPS     (BX)(R11*1), Y9
 	VMOVUPS     3840(R10)(R11*1), Y10
 	VMULPS      Y9, Y10, Y11
@@ -1853,9 +1929,9 @@ l122:
 	VMOVUPS     Y10, 7680(R10)(R11*1)
 	ADDQ        $+32, R11
 	CMPQ        R11, SI
-	JL          l122
+	JL          l126
 
-l123:
+l127:
 	VEXTRACTF128 $0x01, Y4, X9
 	VADDPS       X9, X4, X4
 	VPERMILPS    $0x0e, X4, X9
@@ -1890,12 +1966,12 @@ l123:
 	VMOVSS       X8, 7680(AX)(R9*1)
 	ADDQ         $+9600, R9
 	CMPQ         R9, DI
-	JL           l120
+	JL           l124
 
-l121:
+l125:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l113
+	JG      l117
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Y1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -1919,21 +1995,21 @@ TEXT ·pairBlockAVX512(SB), NOSPLIT, $0-168
 	VXORPS  Z2, Z2, Z2
 	MOVQ    nWinners+24(FP), R8
 
-l124:
+l128:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l126
+	JGE  l130
 
-l125:
+l129:
 	VXORPS Z3, Z3, Z3
 	VXORPS Z4, Z4, Z4
 	MOVQ   CX, R10
 	ADDQ   R9, R10
 	XORQ   R11, R11
 	CMPQ   R11, DI
-	JGE    l128
+	JGE    l132
 
-l127:
+l131:
 	VBROADCASTSS (AX)(R11*1), Z5
 	VADDPS       (R10)(R11*1), Z5, Z5
 	VBROADCASTSS 4800(AX)(R11*1), Z6
@@ -1950,21 +2026,21 @@ l127:
 	VFMADD231PS  Z6, Z5, Z4
 	ADDQ         $+9600, R11
 	CMPQ         R11, DI
-	JL           l127
+	JL           l131
 
-l128:
+l132:
 	VADDPS  Z4, Z3, Z3
 	VMOVUPS Z3, (BX)(R9*1)
 	ADDQ    $+64, R9
 	CMPQ    R9, SI
-	JL      l125
+	JL      l129
 
-l126:
+l130:
 	XORQ R9, R9
 	CMPQ R9, SI
-	JGE  l130
+	JGE  l134
 
-l129:
+l133:
 	VMOVUPS     (BX)(R9*1), Z3
 	VMOVUPS     (DX)(R9*1), Z4
 	VDIVPS      Z3, Z4, Z5
@@ -1980,14 +2056,14 @@ l129:
 	VPADDD      Z3, Z2, Z2
 	ADDQ        $+64, R9
 	CMPQ        R9, SI
-	JL          l129
+	JL          l133
 
-l130:
+l134:
 	XORQ R9, R9
 	CMPQ R9, DI
-	JGE  l132
+	JGE  l136
 
-l131:
+l135:
 	VBROADCASTSS 960(AX)(R9*1), Z3
 	VXORPS       Z4, Z4, Z4
 	VXORPS       Z5, Z5, Z5
@@ -1998,9 +2074,9 @@ l131:
 	ADDQ         R9, R10
 	XORQ         R11, R11
 	CMPQ         R11, SI
-	JGE          l134
+	JGE          l138
 
-l133:
+l137:
 	VMOVUPS     (BX)(R11*1), Z9
 	VMOVUPS     3840(R10)(R11*1), Z10
 	VMULPS      Z9, Z10, Z11
@@ -2018,9 +2094,9 @@ l133:
 	VMOVUPS     Z10, 7680(R10)(R11*1)
 	ADDQ        $+64, R11
 	CMPQ        R11, SI
-	JL          l133
+	JL          l137
 
-l134:
+l138:
 	VEXTRACTF32X8 $0x01, Z4, Y9
 	VADDPS        Y9, Y4, Y4
 	VEXTRACTF32X4 $0x01, Y4, X9
@@ -2063,12 +2139,12 @@ l134:
 	VMOVSS        X8, 7680(AX)(R9*1)
 	ADDQ          $+9600, R9
 	CMPQ          R9, DI
-	JL            l131
+	JL            l135
 
-l132:
+l136:
 	ADDQ    $0x04, AX
 	SUBQ    $+1, R8
-	JG      l124
+	JG      l128
 	MOVQ    mantissas_base+120(FP), AX
 	VMOVUPS Z1, (AX)
 	MOVQ    exponents_base+144(FP), AX
@@ -2091,9 +2167,9 @@ TEXT ·pairChancesAVX2(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l136
+	JGE  l140
 
-l135:
+l139:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2104,9 +2180,9 @@ l135:
 	VXORPS  Y1, Y1, Y1
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l138
+	JGE     l142
 
-l137:
+l141:
 	VMOVUPS     (R11)(R13*1), Y2
 	VADDPS      (R12)(R13*1), Y2, Y3
 	VDIVPS      Y3, Y2, Y2
@@ -2119,9 +2195,9 @@ l137:
 	VFMADD231PS 32(BX)(R13*1), Y2, Y1
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l137
+	JL          l141
 
-l138:
+l142:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -2133,9 +2209,9 @@ l138:
 	ADDQ         R8, AX
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l135
+	JL           l139
 
-l136:
+l140:
 	VZEROUPPER
 	RET
 
@@ -2154,9 +2230,9 @@ TEXT ·pairChancesAVX512(SB), NOSPLIT, $0-144
 	SHLQ $0x02, R9
 	XORQ R10, R10
 	CMPQ R10, R9
-	JGE  l140
+	JGE  l144
 
-l139:
+l143:
 	MOVLQSX (SI)(R10*1), R11
 	IMULQ   R8, R11
 	ADDQ    DX, R11
@@ -2166,9 +2242,9 @@ l139:
 	VXORPS  Z0, Z0, Z0
 	XORQ    R13, R13
 	CMPQ    R13, R8
-	JGE     l142
+	JGE     l146
 
-l141:
+l145:
 	VMOVUPS     (R11)(R13*1), Z1
 	VADDPS      (R12)(R13*1), Z1, Z2
 	VDIVPS      Z2, Z1, Z1
@@ -2176,9 +2252,9 @@ l141:
 	VFMADD231PS (BX)(R13*1), Z1, Z0
 	ADDQ        $+64, R13
 	CMPQ        R13, R8
-	JL          l141
+	JL          l145
 
-l142:
+l146:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2191,9 +2267,9 @@ l142:
 	ADDQ          R8, AX
 	ADDQ          $+4, R10
 	CMPQ          R10, R9
-	JL            l139
+	JL            l143
 
-l140:
+l144:
 	VZEROUPPER
 	RET
 
@@ -2207,9 +2283,9 @@ TEXT ·pairSharesAVX2(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l144
+	JGE    l148
 
-l143:
+l147:
 	VMOVUPS     (AX)(BX*1), Y1
 	VMOVUPS     (CX)(BX*1), Y2
 	VDIVPS      Y1, Y2, Y3
@@ -2232,9 +2308,9 @@ l143:
 	VFMADD231PS Y1, Y2, Y0
 	ADDQ        $+32, BX
 	CMPQ        BX, DX
-	JL          l143
+	JL          l147
 
-l144:
+l148:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2315,9 +2391,9 @@ TEXT ·pairSharesAVX512(SB), NOSPLIT, $0-52
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l146
+	JGE    l150
 
-l145:
+l149:
 	VMOVUPS     (AX)(BX*1), Z1
 	VMOVUPS     (CX)(BX*1), Z2
 	VDIVPS      Z1, Z2, Z3
@@ -2340,9 +2416,9 @@ l145:
 	VFMADD231PS Z1, Z2, Z0
 	ADDQ        $+64, BX
 	CMPQ        BX, DX
-	JL          l145
+	JL          l149
 
-l146:
+l150:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2365,9 +2441,9 @@ TEXT ·pairCreditAVX2(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l148
+	JGE  l152
 
-l147:
+l151:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Y0
@@ -2384,9 +2460,9 @@ l147:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l150
+	JGE     l154
 
-l149:
+l153:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2415,9 +2491,9 @@ l149:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l149
+	JL           l153
 
-l150:
+l154:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Y2, Y0
@@ -2428,9 +2504,9 @@ l150:
 	VMOVUPS Y0, 32(DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l147
+	JL      l151
 
-l148:
+l152:
 	VZEROUPPER
 	RET
 
@@ -2444,9 +2520,9 @@ TEXT ·pairCreditAVX512(SB), NOSPLIT, $0-168
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l152
+	JGE  l156
 
-l151:
+l155:
 	MOVQ    mix_base+96(FP), DI
 	ADDQ    SI, DI
 	VMOVUPS (DI), Z0
@@ -2459,9 +2535,9 @@ l151:
 	SHLQ    $0x02, R9
 	XORQ    R10, R10
 	CMPQ    R10, R9
-	JGE     l154
+	JGE     l158
 
-l153:
+l157:
 	MOVLQSX      (CX)(R10*1), R11
 	IMULQ        BX, R11
 	MOVLQSX      (DX)(R10*1), R12
@@ -2480,18 +2556,18 @@ l153:
 	ADDQ         BX, R8
 	ADDQ         $+4, R10
 	CMPQ         R10, R9
-	JL           l153
+	JL           l157
 
-l154:
+l158:
 	MOVQ    counts_base+24(FP), DI
 	ADDQ    SI, DI
 	VADDPS  (DI), Z1, Z0
 	VMOVUPS Z0, (DI)
 	ADDQ    $+64, SI
 	CMPQ    SI, BX
-	JL      l151
+	JL      l155
 
-l152:
+l156:
 	VZEROUPPER
 	RET
 
@@ -2511,9 +2587,9 @@ TEXT ·gaussianJointsAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l156
+	JGE    l160
 
-l155:
+l159:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2521,9 +2597,9 @@ l155:
 	VXORPS       Y1, Y1, Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l158
+	JGE          l162
 
-l157:
+l161:
 	VMOVUPS      (R12)(R8*2), Y2
 	VFMADD213PS  (R12)(R8*1), Y0, Y2
 	VFMADD213PS  (R12), Y0, Y2
@@ -2549,9 +2625,9 @@ l157:
 	ADDQ         $+32, R12
 	ADDQ         $+32, R13
 	CMPQ         R13, R8
-	JL           l157
+	JL           l161
 
-l158:
+l162:
 	VEXTRACTF128 $0x01, Y1, X0
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x0e, X1, X0
@@ -2562,9 +2638,9 @@ l158:
 	ADDQ         R8, BX
 	ADDQ         $+4, R11
 	CMPQ         R11, R10
-	JL           l155
+	JL           l159
 
-l156:
+l160:
 	VZEROUPPER
 	RET
 
@@ -2584,9 +2660,9 @@ TEXT ·gaussianJointsAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l160
+	JGE    l164
 
-l159:
+l163:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2594,9 +2670,9 @@ l159:
 	VXORPS       Z1, Z1, Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l162
+	JGE          l166
 
-l161:
+l165:
 	VMOVUPS      (R12)(R8*2), Z2
 	VFMADD213PS  (R12)(R8*1), Z0, Z2
 	VFMADD213PS  (R12), Z0, Z2
@@ -2622,9 +2698,9 @@ l161:
 	ADDQ         $+64, R12
 	ADDQ         $+64, R13
 	CMPQ         R13, R8
-	JL           l161
+	JL           l165
 
-l162:
+l166:
 	VEXTRACTF32X8 $0x01, Z1, Y0
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -2637,9 +2713,9 @@ l162:
 	ADDQ          R8, BX
 	ADDQ          $+4, R11
 	CMPQ          R11, R10
-	JL            l159
+	JL            l163
 
-l160:
+l164:
 	VZEROUPPER
 	RET
 
@@ -2659,9 +2735,9 @@ TEXT ·gaussianCreditAVX2(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l164
+	JGE    l168
 
-l163:
+l167:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2669,9 +2745,9 @@ l163:
 	VBROADCASTSS (CX)(R11*1), Y1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l166
+	JGE          l170
 
-l165:
+l169:
 	VMULPS  (BX)(R13*1), Y1, Y2
 	VADDPS  (AX)(R13*1), Y2, Y3
 	VMOVUPS Y3, (AX)(R13*1)
@@ -2686,15 +2762,15 @@ l165:
 	ADDQ    $+32, R12
 	ADDQ    $+32, R13
 	CMPQ    R13, R8
-	JL      l165
+	JL      l169
 
-l166:
+l170:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l163
+	JL   l167
 
-l164:
+l168:
 	VZEROUPPER
 	RET
 
@@ -2714,9 +2790,9 @@ TEXT ·gaussianCreditAVX512(SB), NOSPLIT, $0-144
 	SHLQ   $0x02, R10
 	XORQ   R11, R11
 	CMPQ   R11, R10
-	JGE    l168
+	JGE    l172
 
-l167:
+l171:
 	MOVLQSX      (SI)(R11*1), R12
 	IMULQ        R9, R12
 	ADDQ         DX, R12
@@ -2724,9 +2800,9 @@ l167:
 	VBROADCASTSS (CX)(R11*1), Z1
 	XORQ         R13, R13
 	CMPQ         R13, R8
-	JGE          l170
+	JGE          l174
 
-l169:
+l173:
 	VMULPS  (BX)(R13*1), Z1, Z2
 	VADDPS  (AX)(R13*1), Z2, Z3
 	VMOVUPS Z3, (AX)(R13*1)
@@ -2741,15 +2817,15 @@ l169:
 	ADDQ    $+64, R12
 	ADDQ    $+64, R13
 	CMPQ    R13, R8
-	JL      l169
+	JL      l173
 
-l170:
+l174:
 	ADDQ R8, BX
 	ADDQ $+4, R11
 	CMPQ R11, R10
-	JL   l167
+	JL   l171
 
-l168:
+l172:
 	VZEROUPPER
 	RET
 
@@ -2764,9 +2840,9 @@ TEXT ·logisticLossAVX2(SB), NOSPLIT, $512-76
 	VXORPS Y0, Y0, Y0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l172
+	JGE    l176
 
-l171:
+l175:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2774,9 +2850,9 @@ l171:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l174
+	JGE     l178
 
-l173:
+l177:
 	VMOVUPS      (AX)(R9*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -2799,14 +2875,14 @@ l173:
 	VMOVUPS      Y1, (SI)(R9*1)
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l173
+	JL           l177
 
-l174:
+l178:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l176
+	JGE  l180
 
-l175:
+l179:
 	VMOVUPS      (AX)(R9*1), Y1
 	VMOVUPS      (SI)(R9*1), Y2
 	VMOVUPS      (DX)(R9*1), Y3
@@ -2829,14 +2905,14 @@ l175:
 	VFMADD231PS  Y2, Y3, Y0
 	ADDQ         $+32, R9
 	CMPQ         R9, R8
-	JL           l175
+	JL           l179
 
-l176:
+l180:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l171
+	JL   l175
 
-l172:
+l176:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -2898,9 +2974,9 @@ TEXT ·logisticLossAVX512(SB), NOSPLIT, $512-76
 	VXORPS Z0, Z0, Z0
 	XORQ   DI, DI
 	CMPQ   DI, BX
-	JGE    l178
+	JGE    l182
 
-l177:
+l181:
 	LEAQ    512(DI), R8
 	CMPQ    R8, BX
 	CMOVQGT BX, R8
@@ -2908,9 +2984,9 @@ l177:
 	SUBQ    DI, SI
 	MOVQ    DI, R9
 	CMPQ    R9, R8
-	JGE     l180
+	JGE     l184
 
-l179:
+l183:
 	VMOVUPS      (AX)(R9*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -2933,14 +3009,14 @@ l179:
 	VMOVUPS      Z1, (SI)(R9*1)
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l179
+	JL           l183
 
-l180:
+l184:
 	MOVQ DI, R9
 	CMPQ R9, R8
-	JGE  l182
+	JGE  l186
 
-l181:
+l185:
 	VMOVUPS      (AX)(R9*1), Z1
 	VMOVUPS      (SI)(R9*1), Z2
 	VMOVUPS      (DX)(R9*1), Z3
@@ -2963,14 +3039,14 @@ l181:
 	VFMADD231PS  Z2, Z3, Z0
 	ADDQ         $+64, R9
 	CMPQ         R9, R8
-	JL           l181
+	JL           l185
 
-l182:
+l186:
 	ADDQ $+512, DI
 	CMPQ DI, BX
-	JL   l177
+	JL   l181
 
-l178:
+l182:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -2995,9 +3071,9 @@ TEXT ·logisticSweepAVX2(SB), NOSPLIT, $512-100
 	VXORPS Y0, Y0, Y0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l184
+	JGE    l188
 
-l183:
+l187:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -3005,9 +3081,9 @@ l183:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l186
+	JGE     l190
 
-l185:
+l189:
 	VMOVUPS      (AX)(R10*1), Y1
 	VORPS        c80000000<>+0(SB), Y1, Y1
 	VMAXPS       cc2200000<>+0(SB), Y1, Y1
@@ -3030,14 +3106,14 @@ l185:
 	VMOVUPS      Y1, (DI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l185
+	JL           l189
 
-l186:
+l190:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l188
+	JGE  l192
 
-l187:
+l191:
 	VMOVUPS      (AX)(R10*1), Y1
 	VMOVUPS      (DI)(R10*1), Y2
 	VMOVUPS      (DX)(R10*1), Y3
@@ -3069,14 +3145,14 @@ l187:
 	VMOVUPS      Y1, (SI)(R10*1)
 	ADDQ         $+32, R10
 	CMPQ         R10, R9
-	JL           l187
+	JL           l191
 
-l188:
+l192:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l183
+	JL   l187
 
-l184:
+l188:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3099,9 +3175,9 @@ TEXT ·logisticSweepAVX512(SB), NOSPLIT, $512-100
 	VXORPS Z0, Z0, Z0
 	XORQ   R8, R8
 	CMPQ   R8, BX
-	JGE    l190
+	JGE    l194
 
-l189:
+l193:
 	LEAQ    512(R8), R9
 	CMPQ    R9, BX
 	CMOVQGT BX, R9
@@ -3109,9 +3185,9 @@ l189:
 	SUBQ    R8, DI
 	MOVQ    R8, R10
 	CMPQ    R10, R9
-	JGE     l192
+	JGE     l196
 
-l191:
+l195:
 	VMOVUPS      (AX)(R10*1), Z1
 	VORPS        c80000000<>+0(SB), Z1, Z1
 	VMAXPS       cc2200000<>+0(SB), Z1, Z1
@@ -3134,14 +3210,14 @@ l191:
 	VMOVUPS      Z1, (DI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l191
+	JL           l195
 
-l192:
+l196:
 	MOVQ R8, R10
 	CMPQ R10, R9
-	JGE  l194
+	JGE  l198
 
-l193:
+l197:
 	VMOVUPS      (AX)(R10*1), Z1
 	VMOVUPS      (DI)(R10*1), Z2
 	VMOVUPS      (DX)(R10*1), Z3
@@ -3173,14 +3249,14 @@ l193:
 	VMOVUPS      Z1, (SI)(R10*1)
 	ADDQ         $+64, R10
 	CMPQ         R10, R9
-	JL           l193
+	JL           l197
 
-l194:
+l198:
 	ADDQ $+512, R8
 	CMPQ R8, BX
-	JL   l189
+	JL   l193
 
-l190:
+l194:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3203,9 +3279,9 @@ TEXT ·boundCurvatureAVX2(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l196
+	JGE  l200
 
-l195:
+l199:
 	VMOVUPS      (CX)(SI*1), Y0
 	VORPS        c80000000<>+0(SB), Y0, Y0
 	VMINPS       cbc23d70a<>+0(SB), Y0, Y0
@@ -3234,9 +3310,9 @@ l195:
 	VMOVUPS      Y0, (AX)(SI*1)
 	ADDQ         $+32, SI
 	CMPQ         SI, BX
-	JL           l195
+	JL           l199
 
-l196:
+l200:
 	VZEROUPPER
 	RET
 
@@ -3260,9 +3336,9 @@ TEXT ·boundCurvatureAVX512(SB), NOSPLIT, $0-72
 	SHLQ $0x02, BX
 	XORQ SI, SI
 	CMPQ SI, BX
-	JGE  l198
+	JGE  l202
 
-l197:
+l201:
 	VMOVUPS      (CX)(SI*1), Z0
 	VORPS        c80000000<>+0(SB), Z0, Z0
 	VMINPS       cbc23d70a<>+0(SB), Z0, Z0
@@ -3291,9 +3367,9 @@ l197:
 	VMOVUPS      Z0, (AX)(SI*1)
 	ADDQ         $+64, SI
 	CMPQ         SI, BX
-	JL           l197
+	JL           l201
 
-l198:
+l202:
 	VZEROUPPER
 	RET
 
@@ -3305,18 +3381,18 @@ TEXT ·rootAVX2(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l200
+	JGE  l204
 
-l199:
+l203:
 	VMOVUPS (AX)(DX*1), Y0
 	VANDPS  c7fffffff<>+0(SB), Y0, Y0
 	VSQRTPS Y0, Y0
 	VMOVUPS Y0, (AX)(DX*1)
 	ADDQ    $+32, DX
 	CMPQ    DX, CX
-	JL      l199
+	JL      l203
 
-l200:
+l204:
 	VZEROUPPER
 	RET
 
@@ -3338,18 +3414,18 @@ TEXT ·rootAVX512(SB), NOSPLIT, $0-24
 	SHLQ $0x02, CX
 	XORQ DX, DX
 	CMPQ DX, CX
-	JGE  l202
+	JGE  l206
 
-l201:
+l205:
 	VMOVUPS (AX)(DX*1), Z0
 	VANDPS  c7fffffff<>+0(SB), Z0, Z0
 	VSQRTPS Z0, Z0
 	VMOVUPS Z0, (AX)(DX*1)
 	ADDQ    $+64, DX
 	CMPQ    DX, CX
-	JL      l201
+	JL      l205
 
-l202:
+l206:
 	VZEROUPPER
 	RET
 
@@ -3363,9 +3439,9 @@ TEXT ·cappedExpAVX2(SB), NOSPLIT, $0-48
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l204
+	JGE    l208
 
-l203:
+l207:
 	XORQ         SI, SI
 	VMOVUPS      (AX)(BX*1), Y1
 	VCMPPS       $0x12, Y1, Y0, Y2
@@ -3523,9 +3599,9 @@ l203:
 	ADDQ         $+8, CX
 	ADDQ         $+256, BX
 	CMPQ         BX, DX
-	JL           l203
+	JL           l207
 
-l204:
+l208:
 	VZEROUPPER
 	RET
 
@@ -3589,9 +3665,9 @@ TEXT ·cappedExpAVX512(SB), NOSPLIT, $0-48
 	SHLQ   $0x02, DX
 	XORQ   BX, BX
 	CMPQ   BX, DX
-	JGE    l206
+	JGE    l210
 
-l205:
+l209:
 	XORQ         SI, SI
 	VMOVUPS      (AX)(BX*1), Z1
 	VCMPPS       $0x12, Z1, Z0, K1
@@ -3673,9 +3749,9 @@ l205:
 	ADDQ         $+8, CX
 	ADDQ         $+256, BX
 	CMPQ         BX, DX
-	JL           l205
+	JL           l209
 
-l206:
+l210:
 	VZEROUPPER
 	RET
 
@@ -3690,9 +3766,9 @@ TEXT ·gaussianSweepAVX2(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l208
+	JGE    l212
 
-l207:
+l211:
 	VMOVUPS     (CX)(SI*1), Y1
 	VSUBPS      (AX)(SI*1), Y1, Y1
 	VMULPS      (DX)(SI*1), Y1, Y2
@@ -3700,9 +3776,9 @@ l207:
 	VFMADD231PS Y2, Y1, Y0
 	ADDQ        $+32, SI
 	CMPQ        SI, BX
-	JL          l207
+	JL          l211
 
-l208:
+l212:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3724,9 +3800,9 @@ TEXT ·gaussianSweepAVX512(SB), NOSPLIT, $0-76
 	SHLQ   $0x02, BX
 	XORQ   SI, SI
 	CMPQ   SI, BX
-	JGE    l210
+	JGE    l214
 
-l209:
+l213:
 	VMOVUPS     (CX)(SI*1), Z1
 	VSUBPS      (AX)(SI*1), Z1, Z1
 	VMULPS      (DX)(SI*1), Z1, Z2
@@ -3734,9 +3810,9 @@ l209:
 	VFMADD231PS Z2, Z1, Z0
 	ADDQ        $+64, SI
 	CMPQ        SI, BX
-	JL          l209
+	JL          l213
 
-l210:
+l214:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1
@@ -3761,9 +3837,9 @@ TEXT ·poissonSweepAVX2(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l212
+	JGE    l216
 
-l211:
+l215:
 	VMOVUPS      (AX)(DI*1), Y1
 	VMAXPS       cc2a00000<>+0(SB), Y1, Y1
 	VMINPS       c42a00000<>+0(SB), Y1, Y1
@@ -3794,9 +3870,9 @@ l211:
 	VFMADD231PS  Y1, Y2, Y0
 	ADDQ         $+32, DI
 	CMPQ         DI, SI
-	JL           l211
+	JL           l215
 
-l212:
+l216:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
 	VPERMILPS    $0x0e, X0, X1
@@ -3829,9 +3905,9 @@ TEXT ·poissonSweepAVX512(SB), NOSPLIT, $0-100
 	SHLQ   $0x02, SI
 	XORQ   DI, DI
 	CMPQ   DI, SI
-	JGE    l214
+	JGE    l218
 
-l213:
+l217:
 	VMOVUPS      (AX)(DI*1), Z1
 	VMAXPS       cc2a00000<>+0(SB), Z1, Z1
 	VMINPS       c42a00000<>+0(SB), Z1, Z1
@@ -3862,9 +3938,9 @@ l213:
 	VFMADD231PS  Z1, Z2, Z0
 	ADDQ         $+64, DI
 	CMPQ         DI, SI
-	JL           l213
+	JL           l217
 
-l214:
+l218:
 	VEXTRACTF32X8 $0x01, Z0, Y1
 	VADDPS        Y1, Y0, Y0
 	VEXTRACTF32X4 $0x01, Y0, X1

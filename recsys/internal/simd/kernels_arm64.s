@@ -192,6 +192,54 @@ l21:
 l22:
 	RET
 
+// func pairStepNEON(x []float32, better []float32, worse []float32, move float32, keep float32)
+TEXT ·pairStepNEON(SB), NOSPLIT, $0-80
+	FMOVS move+72(FP), F0
+	FMOVS keep+76(FP), F1
+	MOVD x_base+0(FP), R0
+	MOVD better_base+24(FP), R1
+	MOVD worse_base+48(FP), R2
+	MOVD x_len+8(FP), R3
+	LSL $0x02, R3
+	MOVD ZR, R4
+	CMP R3, R4
+	BGE l26
+
+l25:
+	ADD R4, R0, R5
+	FLDPQ 0(R5), (F2, F3)
+	ADD R4, R1, R6
+	FLDPQ 0(R6), (F4, F5)
+	ADD R4, R2, R7
+	FLDPQ 0(R7), (F6, F7)
+	WORD $0x4f809048 // fmul v8.4s, v2.4s, v0.s[0]
+	WORD $0x4f809069 // fmul v9.4s, v3.4s, v0.s[0]
+	WORD $0x4f819042 // fmul v2.4s, v2.4s, v1.s[0]
+	WORD $0x4f819063 // fmul v3.4s, v3.4s, v1.s[0]
+	WORD $0x4ea6d48a // fsub v10.4s, v4.4s, v6.4s
+	WORD $0x4ea7d4ab // fsub v11.4s, v5.4s, v7.4s
+	WORD $0x4f80914a // fmul v10.4s, v10.4s, v0.s[0]
+	WORD $0x4f80916b // fmul v11.4s, v11.4s, v0.s[0]
+	WORD $0x4e2ad442 // fadd v2.4s, v2.4s, v10.4s
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	FSTPQ (F2, F3), 0(R5)
+	WORD $0x4f819082 // fmul v2.4s, v4.4s, v1.s[0]
+	WORD $0x4f8190a3 // fmul v3.4s, v5.4s, v1.s[0]
+	WORD $0x4e28d442 // fadd v2.4s, v2.4s, v8.4s
+	WORD $0x4e29d463 // fadd v3.4s, v3.4s, v9.4s
+	FSTPQ (F2, F3), 0(R6)
+	WORD $0x4f8190c2 // fmul v2.4s, v6.4s, v1.s[0]
+	WORD $0x4f8190e3 // fmul v3.4s, v7.4s, v1.s[0]
+	WORD $0x4ea8d442 // fsub v2.4s, v2.4s, v8.4s
+	WORD $0x4ea9d463 // fsub v3.4s, v3.4s, v9.4s
+	FSTPQ (F2, F3), 0(R7)
+	ADD $+32, R4
+	CMP R3, R4
+	BLT l25
+
+l26:
+	RET
+
 DATA expNEONConstants<>+0(SB)/8, $0xc2a00000c2a00000
 DATA expNEONConstants<>+8(SB)/8, $0xc2a00000c2a00000
 DATA expNEONConstants<>+16(SB)/8, $0xc2a00000c2a00000
@@ -247,9 +295,9 @@ TEXT ·expNEON(SB), NOSPLIT, $0-48
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l26
+	BGE l30
 
-l25:
+l29:
 	ADD R4, R2, R5
 	FLDPQ 0(R5), (F0, F1)
 	FMOVQ 0(R0), F2
@@ -298,9 +346,9 @@ l25:
 	FSTPQ (F0, F1), 0(R5)
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l25
+	BLT l29
 
-l26:
+l30:
 	RET
 
 // func scatterPairsNEON(pairs []float32, places []int32, values []float32, terms []float32)
@@ -315,9 +363,9 @@ TEXT ·scatterPairsNEON(SB), NOSPLIT, $0-96
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l30
+	BGE l34
 
-l29:
+l33:
 	MOVW (R1)(R4), R5
 	FMOVS (R2)(R4), F2
 	VDUP V2.S[0], V2.S4
@@ -329,9 +377,9 @@ l29:
 	FMOVD F2, 0(R5)
 	ADD $+4, R4
 	CMP R3, R4
-	BLT l29
+	BLT l33
 
-l30:
+l34:
 	RET
 
 // func prefetchNEON(x []float32)
@@ -341,16 +389,16 @@ TEXT ·prefetchNEON(SB), NOSPLIT, $0-24
 	LSL $0x02, R1
 	MOVD ZR, R2
 	CMP R1, R2
-	BGE l34
+	BGE l38
 
-l33:
+l37:
 	ADD R2, R0, R3
 	PRFM 0(R3), PLDL1KEEP
 	ADD $+64, R2
 	CMP R1, R2
-	BLT l33
+	BLT l37
 
-l34:
+l38:
 	RET
 
 DATA firstAtLeastNEONConstants<>+0(SB)/8, $0x0000000200000001
@@ -368,9 +416,9 @@ TEXT ·firstAtLeastNEON(SB), NOSPLIT, $0-40
 	MOVD x_len+8(FP), R2
 	MOVD ZR, R3
 	CMP R2, R3
-	BGE l39
+	BGE l43
 
-l38:
+l42:
 	ADD R3<<2, R1, R4
 	FLDPQ 0(R4), (F1, F2)
 	WORD $0x6e20e421 // fcmge v1.4s, v1.4s, v0.4s
@@ -382,20 +430,20 @@ l38:
 	VADDV V3.S4, V3
 	VMOV V3.S[0], R4
 	TST R4, R4
-	BEQ l40
+	BEQ l44
 	RBIT R4, R2
 	CLZ R2, R2
 	ADD R3, R2
-	B l37
+	B l41
 
-l40:
+l44:
 	ADD $+8, R3
 	CMP R2, R3
-	BLT l38
+	BLT l42
 
-l39:
+l43:
 
-l37:
+l41:
 	MOVD R2, ret+32(FP)
 	RET
 
@@ -425,9 +473,9 @@ TEXT ·adamNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l46
+	BGE l50
 
-l45:
+l49:
 	ADD R6, R2, R7
 	FLDPQ 0(R7), (F1, F2)
 	ADD R6, R3, R7
@@ -464,9 +512,9 @@ l45:
 	FSTPQ (F1, F2), 0(R7)
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l45
+	BLT l49
 
-l46:
+l50:
 	RET
 
 // func mulAddNEON(c []float32, cStride int, a []float32, down int, across int, b []float32, bStride int, depth int, columns int)
@@ -475,9 +523,9 @@ TEXT ·mulAddNEON(SB), NOSPLIT, $0-120
 	LSL $0x02, R0
 	MOVD ZR, R1
 	CMP R0, R1
-	BGE l50
+	BGE l54
 
-l49:
+l53:
 	MOVD down+56(FP), R2
 	LSL $0x02, R2
 	MOVD across+64(FP), R3
@@ -510,7 +558,7 @@ l49:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l51:
+l55:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -537,7 +585,7 @@ l51:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l51
+	BGT l55
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x00, R3
@@ -616,7 +664,7 @@ l51:
 	ADD R1, R7
 	MOVD depth+104(FP), R8
 
-l52:
+l56:
 	FLDPQ 0(R7), (F16, F17)
 	FLDPQ 32(R7), (F18, F19)
 	FMOVS 0(R6), F20
@@ -643,7 +691,7 @@ l52:
 	ADD R3, R6
 	ADD R4, R7
 	SUBS $+1, R8
-	BGT l52
+	BGT l56
 	MOVD cStride+24(FP), R2
 	LSL $0x02, R2
 	MOVD $0x04, R3
@@ -692,9 +740,9 @@ l52:
 	ADD R2, R3
 	ADD $+64, R1
 	CMP R0, R1
-	BLT l49
+	BLT l53
 
-l50:
+l54:
 	RET
 
 // func addRowsNEON(out []float32, table []float32, stride int, rows []int32, weights []float32)
@@ -712,9 +760,9 @@ TEXT ·addRowsNEON(SB), NOSPLIT, $0-104
 	MOVD R3, R7
 	SUBS $+255, R7
 	CMP R7, R6
-	BGE l60
+	BGE l64
 
-l59:
+l63:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -728,9 +776,9 @@ l59:
 	FLDPQ 224(R9), (F14, F15)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l62
+	BGE l66
 
-l61:
+l65:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -761,9 +809,9 @@ l61:
 	WORD $0x4f90124f // fmla v15.4s, v18.4s, v16.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l61
+	BLT l65
 
-l62:
+l66:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -775,15 +823,15 @@ l62:
 	FSTPQ (F14, F15), 224(R8)
 	ADD $+256, R6
 	CMP R7, R6
-	BLT l59
+	BLT l63
 
-l60:
+l64:
 	MOVD R3, R7
 	SUBS $+127, R7
 	CMP R7, R6
-	BGE l64
+	BGE l68
 
-l63:
+l67:
 	MOVD table_base+24(FP), R8
 	ADD R6, R8
 	ADD R6, R0, R9
@@ -793,9 +841,9 @@ l63:
 	FLDPQ 96(R9), (F6, F7)
 	MOVD ZR, R9
 	CMP R4, R9
-	BGE l66
+	BGE l70
 
-l65:
+l69:
 	MOVW (R1)(R9), R10
 	MUL R5, R10
 	ADD R8, R10
@@ -814,9 +862,9 @@ l65:
 	WORD $0x4f881147 // fmla v7.4s, v10.4s, v8.s[0]
 	ADD $+4, R9
 	CMP R4, R9
-	BLT l65
+	BLT l69
 
-l66:
+l70:
 	ADD R6, R0, R8
 	FSTPQ (F0, F1), 0(R8)
 	FSTPQ (F2, F3), 32(R8)
@@ -824,15 +872,15 @@ l66:
 	FSTPQ (F6, F7), 96(R8)
 	ADD $+128, R6
 	CMP R7, R6
-	BLT l63
+	BLT l67
 
-l64:
+l68:
 	MOVD R3, R3
 	SUBS $+63, R3
 	CMP R3, R6
-	BGE l68
+	BGE l72
 
-l67:
+l71:
 	MOVD table_base+24(FP), R7
 	ADD R6, R7
 	ADD R6, R0, R8
@@ -840,9 +888,9 @@ l67:
 	FLDPQ 32(R8), (F2, F3)
 	MOVD ZR, R8
 	CMP R4, R8
-	BGE l70
+	BGE l74
 
-l69:
+l73:
 	MOVW (R1)(R8), R9
 	MUL R5, R9
 	ADD R7, R9
@@ -855,17 +903,17 @@ l69:
 	WORD $0x4f8410c3 // fmla v3.4s, v6.4s, v4.s[0]
 	ADD $+4, R8
 	CMP R4, R8
-	BLT l69
+	BLT l73
 
-l70:
+l74:
 	ADD R6, R0, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
 	ADD $+64, R6
 	CMP R3, R6
-	BLT l67
+	BLT l71
 
-l68:
+l72:
 	RET
 
 // func packNEON(out []float32, table []float32, width int, rows []int32, column int, targets []float32, scales []float32)
@@ -883,18 +931,18 @@ TEXT ·packNEON(SB), NOSPLIT, $0-136
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l88
+	BGE l92
 
-l87:
+l91:
 	MOVW (R2)(R8), R9
 	MUL R5, R9
 	ADD R1, R9
 	FMOVS (R4)(R8), F0
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l90
+	BGE l94
 
-l89:
+l93:
 	ADD R10, R9, R11
 	FLDPQ 0(R11), (F1, F2)
 	WORD $0x4f809021 // fmul v1.4s, v1.4s, v0.s[0]
@@ -907,9 +955,9 @@ l89:
 	FSTPQ (F1, F2), 32(R12)
 	ADD $+64, R10
 	CMP R5, R10
-	BLT l89
+	BLT l93
 
-l90:
+l94:
 	FMOVS (R3)(R8), F1
 	FMOVS (R9)(R6), F2
 	FSUBS F2, F1, F1
@@ -918,9 +966,9 @@ l90:
 	ADD R5, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l87
+	BLT l91
 
-l88:
+l92:
 	RET
 
 DATA choleskyNEONConstants<>+0(SB)/8, $0x358637bd358637bd
@@ -945,9 +993,9 @@ TEXT ·choleskyNEON(SB), NOSPLIT, $0-56
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l96
+	BGE l100
 
-l95:
+l99:
 	MOVD R6, R7
 	FMOVS (R4)(R6), F0
 	FMOVS 0(R0), F1
@@ -955,9 +1003,9 @@ l95:
 	AND $-64, R7
 	MOVD R7, R8
 	CMP R2, R8
-	BGE l98
+	BGE l102
 
-l97:
+l101:
 	VMOVI $0, V1.B16
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
@@ -968,9 +1016,9 @@ l97:
 	VMOVI $0, V8.B16
 	MOVD R1, R9
 
-l99:
+l103:
 	CMP R4, R9
-	BEQ l100
+	BEQ l104
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -981,7 +1029,7 @@ l99:
 	WORD $0x4f891164 // fmla v4.4s, v11.4s, v9.s[0]
 	ADD R2, R9
 	CMP R4, R9
-	BEQ l100
+	BEQ l104
 	FMOVS (R9)(R6), F9
 	ADD R8, R9, R10
 	FLDPQ 0(R10), (F10, F11)
@@ -991,9 +1039,9 @@ l99:
 	WORD $0x4f891147 // fmla v7.4s, v10.4s, v9.s[0]
 	WORD $0x4f891168 // fmla v8.4s, v11.4s, v9.s[0]
 	ADD R2, R9
-	B l99
+	B l103
 
-l100:
+l104:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F9, F10)
 	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
@@ -1009,24 +1057,24 @@ l100:
 	FSTPQ (F1, F2), 32(R9)
 	ADD $+64, R8
 	CMP R2, R8
-	BLT l97
+	BLT l101
 
-l98:
+l102:
 	FMOVS (R4)(R6), F1
 	VMOVI $0, V2.B16
 	FCMPS F0, F1
-	BLE l101
+	BLE l105
 	FSQRTS F1, F1
 	FMOVS 32(R0), F2
 	FDIVS F1, F2, F2
 
-l101:
+l105:
 	FMOVS F2, (R3)(R6)
 	VDUP V2.S[0], V0.S4
 	CMP R2, R7
-	BGE l103
+	BGE l107
 
-l102:
+l106:
 	ADD R7, R4, R8
 	FLDPQ 0(R8), (F1, F2)
 	WORD $0x6e20dc21 // fmul v1.4s, v1.4s, v0.4s
@@ -1034,15 +1082,15 @@ l102:
 	FSTPQ (F1, F2), 0(R8)
 	ADD $+32, R7
 	CMP R2, R7
-	BLT l102
+	BLT l106
 
-l103:
+l107:
 	ADD R2, R4
 	ADD $+4, R6
 	CMP R5, R6
-	BLT l95
+	BLT l99
 
-l96:
+l100:
 	RET
 
 DATA pairBlockNEONConstants<>+0(SB)/8, $0x3f8000003f800000
@@ -1069,12 +1117,12 @@ TEXT ·pairBlockNEON(SB), NOSPLIT, $0-168
 	VMOVI $0, V4.B16
 	MOVD nWinners+24(FP), R7
 
-l113:
+l117:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l115
+	BGE l119
 
-l114:
+l118:
 	VMOVI $0, V5.B16
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
@@ -1083,9 +1131,9 @@ l114:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R6, R10
-	BGE l117
+	BGE l121
 
-l116:
+l120:
 	FMOVS (R1)(R10), F9
 	VDUP V9.S[0], V9.S4
 	ADD R10, R9, R11
@@ -1118,23 +1166,23 @@ l116:
 	WORD $0x4f8b1128 // fmla v8.4s, v9.4s, v11.s[0]
 	ADD $+9600, R10
 	CMP R6, R10
-	BLT l116
+	BLT l120
 
-l117:
+l121:
 	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
 	WORD $0x4e28d4c6 // fadd v6.4s, v6.4s, v8.4s
 	ADD R8, R4, R9
 	FSTPQ (F5, F6), 0(R9)
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l114
+	BLT l118
 
-l115:
+l119:
 	MOVD ZR, R8
 	CMP R5, R8
-	BGE l119
+	BGE l123
 
-l118:
+l122:
 	ADD R8, R4, R9
 	FLDPQ 0(R9), (F5, F6)
 	ADD R8, R3, R10
@@ -1163,14 +1211,14 @@ l118:
 	VADD V7.S4, V4.S4, V4.S4
 	ADD $+32, R8
 	CMP R5, R8
-	BLT l118
+	BLT l122
 
-l119:
+l123:
 	MOVD ZR, R8
 	CMP R6, R8
-	BGE l121
+	BGE l125
 
-l120:
+l124:
 	ADD R8, R1, R9
 	FMOVS 960(R9), F5
 	VMOVI $0, V6.B16
@@ -1186,9 +1234,9 @@ l120:
 	ADD R8, R9
 	MOVD ZR, R10
 	CMP R5, R10
-	BGE l123
+	BGE l127
 
-l122:
+l126:
 	ADD R10, R4, R11
 	FLDPQ 0(R11), (F15, F16)
 	ADD R10, R9, R11
@@ -1222,9 +1270,9 @@ l122:
 	FSTPQ (F15, F16), -512(R11)
 	ADD $+32, R10
 	CMP R5, R10
-	BLT l122
+	BLT l126
 
-l123:
+l127:
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
 	VDUP V6.D[1], V7.D2
 	WORD $0x4e27d4c6 // fadd v6.4s, v6.4s, v7.4s
@@ -1263,12 +1311,12 @@ l123:
 	FMOVS F13, 7680(R9)
 	ADD $+9600, R8
 	CMP R6, R8
-	BLT l120
+	BLT l124
 
-l121:
+l125:
 	ADD $0x04, R1
 	SUBS $+1, R7
-	BGT l113
+	BGT l117
 	MOVD mantissas_base+120(FP), R0
 	FSTPQ (F1, F2), 0(R0)
 	MOVD exponents_base+144(FP), R0
@@ -1289,9 +1337,9 @@ TEXT ·pairChancesNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l136
+	BGE l140
 
-l135:
+l139:
 	MOVW (R4)(R8), R9
 	MUL R6, R9
 	ADD R2, R9
@@ -1304,9 +1352,9 @@ l135:
 	VMOVI $0, V3.B16
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l138
+	BGE l142
 
-l137:
+l141:
 	ADD R11, R9, R12
 	FLDPQ 0(R12), (F4, F5)
 	ADD R11, R10, R13
@@ -1333,9 +1381,9 @@ l137:
 	VFMLA V5.S4, V7.S4, V3.S4
 	ADD $+64, R11
 	CMP R6, R11
-	BLT l137
+	BLT l141
 
-l138:
+l142:
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1347,9 +1395,9 @@ l138:
 	ADD R6, R0
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l135
+	BLT l139
 
-l136:
+l140:
 	RET
 
 DATA pairSharesNEONConstants<>+0(SB)/8, $0x3f3504f33f3504f3
@@ -1393,9 +1441,9 @@ TEXT ·pairSharesNEON(SB), NOSPLIT, $0-52
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l144
+	BGE l148
 
-l143:
+l147:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R2, R6
@@ -1443,9 +1491,9 @@ l143:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l143
+	BLT l147
 
-l144:
+l148:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -1463,9 +1511,9 @@ TEXT ·pairCreditNEON(SB), NOSPLIT, $0-168
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l148
+	BGE l152
 
-l147:
+l151:
 	MOVD mix_base+96(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1484,9 +1532,9 @@ l147:
 	LSL $0x02, R7
 	MOVD ZR, R8
 	CMP R7, R8
-	BGE l150
+	BGE l154
 
-l149:
+l153:
 	MOVW (R1)(R8), R9
 	MUL R3, R9
 	MOVW (R2)(R8), R10
@@ -1535,9 +1583,9 @@ l149:
 	ADD R3, R6
 	ADD $+4, R8
 	CMP R7, R8
-	BLT l149
+	BLT l153
 
-l150:
+l154:
 	MOVD counts_base+24(FP), R5
 	ADD R4, R5
 	FLDPQ 0(R5), (F0, F1)
@@ -1552,9 +1600,9 @@ l150:
 	FSTPQ (F0, F1), 32(R5)
 	ADD $+64, R4
 	CMP R3, R4
-	BLT l147
+	BLT l151
 
-l148:
+l152:
 	RET
 
 DATA gaussianJointsNEONConstants<>+0(SB)/8, $0xc2a00000c2a00000
@@ -1620,9 +1668,9 @@ TEXT ·gaussianJointsNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R9
 	MOVD ZR, R10
 	CMP R9, R10
-	BGE l156
+	BGE l160
 
-l155:
+l159:
 	MOVW (R5)(R10), R11
 	MUL R8, R11
 	ADD R3, R11
@@ -1631,9 +1679,9 @@ l155:
 	VMOVI $0, V2.B16
 	MOVD ZR, R12
 	CMP R7, R12
-	BGE l158
+	BGE l162
 
-l157:
+l161:
 	ADD R7<<1, R11, R13
 	FLDPQ 0(R13), (F3, F4)
 	ADD R7, R11, R13
@@ -1696,9 +1744,9 @@ l157:
 	ADD $+32, R11
 	ADD $+32, R12
 	CMP R7, R12
-	BLT l157
+	BLT l161
 
-l158:
+l162:
 	VMOV V2.B16, V0.B16
 	WORD $0x4e20d421 // fadd v1.4s, v1.4s, v0.4s
 	VDUP V1.D[1], V0.D2
@@ -1709,9 +1757,9 @@ l158:
 	ADD R7, R4
 	ADD $+4, R10
 	CMP R9, R10
-	BLT l155
+	BLT l159
 
-l156:
+l160:
 	RET
 
 // func gaussianCreditNEON(sums []float32, counts []float32, joints []float32, shares []float32, items []int32, ratings []float32)
@@ -1730,9 +1778,9 @@ TEXT ·gaussianCreditNEON(SB), NOSPLIT, $0-144
 	LSL $0x02, R8
 	MOVD ZR, R9
 	CMP R8, R9
-	BGE l164
+	BGE l168
 
-l163:
+l167:
 	MOVW (R4)(R9), R10
 	MUL R7, R10
 	ADD R2, R10
@@ -1740,9 +1788,9 @@ l163:
 	FMOVS (R1)(R9), F1
 	MOVD ZR, R11
 	CMP R6, R11
-	BGE l166
+	BGE l170
 
-l165:
+l169:
 	ADD R11, R3, R12
 	FLDPQ 0(R12), (F2, F3)
 	WORD $0x4f819042 // fmul v2.4s, v2.4s, v1.s[0]
@@ -1773,15 +1821,15 @@ l165:
 	ADD $+32, R10
 	ADD $+32, R11
 	CMP R6, R11
-	BLT l165
+	BLT l169
 
-l166:
+l170:
 	ADD R6, R3
 	ADD $+4, R9
 	CMP R8, R9
-	BLT l163
+	BLT l167
 
-l164:
+l168:
 	RET
 
 DATA logisticLossNEONConstants<>+0(SB)/8, $0x8000000080000000
@@ -1874,9 +1922,9 @@ TEXT ·logisticLossNEON(SB), NOSPLIT, $512-76
 	VMOVI $0, V1.B16
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l172
+	BGE l176
 
-l171:
+l175:
 	ADD $512, R5, R6
 	CMP R4, R6
 	CSEL GT, R4, R6, R6
@@ -1884,9 +1932,9 @@ l171:
 	SUBS R5, R7
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l174
+	BGE l178
 
-l173:
+l177:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -1941,14 +1989,14 @@ l173:
 	FSTPQ (F2, F3), 0(R9)
 	ADD $+32, R8
 	CMP R6, R8
-	BLT l173
+	BLT l177
 
-l174:
+l178:
 	MOVD R5, R8
 	CMP R6, R8
-	BGE l176
+	BGE l180
 
-l175:
+l179:
 	ADD R8, R1, R9
 	FLDPQ 0(R9), (F2, F3)
 	ADD R8, R7, R9
@@ -1999,14 +2047,14 @@ l175:
 	VFMLA V7.S4, V5.S4, V1.S4
 	ADD $+32, R8
 	CMP R6, R8
+	BLT l179
+
+l180:
+	ADD $+512, R5
+	CMP R4, R5
 	BLT l175
 
 l176:
-	ADD $+512, R5
-	CMP R4, R5
-	BLT l171
-
-l172:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2106,9 +2154,9 @@ TEXT ·logisticSweepNEON(SB), NOSPLIT, $512-100
 	VMOVI $0, V1.B16
 	MOVD ZR, R6
 	CMP R4, R6
-	BGE l184
+	BGE l188
 
-l183:
+l187:
 	ADD $512, R6, R7
 	CMP R4, R7
 	CSEL GT, R4, R7, R7
@@ -2116,9 +2164,9 @@ l183:
 	SUBS R6, R8
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l186
+	BGE l190
 
-l185:
+l189:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -2173,14 +2221,14 @@ l185:
 	FSTPQ (F2, F3), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
-	BLT l185
+	BLT l189
 
-l186:
+l190:
 	MOVD R6, R9
 	CMP R7, R9
-	BGE l188
+	BGE l192
 
-l187:
+l191:
 	ADD R9, R1, R10
 	FLDPQ 0(R10), (F2, F3)
 	ADD R9, R8, R11
@@ -2249,14 +2297,14 @@ l187:
 	FSTPQ (F3, F2), 0(R10)
 	ADD $+32, R9
 	CMP R7, R9
+	BLT l191
+
+l192:
+	ADD $+512, R6
+	CMP R4, R6
 	BLT l187
 
 l188:
-	ADD $+512, R6
-	CMP R4, R6
-	BLT l183
-
-l184:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2329,9 +2377,9 @@ TEXT ·boundCurvatureNEON(SB), NOSPLIT, $0-72
 	LSL $0x02, R4
 	MOVD ZR, R5
 	CMP R4, R5
-	BGE l196
+	BGE l200
 
-l195:
+l199:
 	ADD R5, R2, R6
 	FLDPQ 0(R6), (F0, F1)
 	FMOVQ 0(R0), F2
@@ -2402,9 +2450,9 @@ l195:
 	FSTPQ (F0, F1), 0(R6)
 	ADD $+32, R5
 	CMP R4, R5
-	BLT l195
+	BLT l199
 
-l196:
+l200:
 	RET
 
 DATA rootNEONConstants<>+0(SB)/8, $0x7fffffff7fffffff
@@ -2421,9 +2469,9 @@ TEXT ·rootNEON(SB), NOSPLIT, $0-24
 	LSL $0x02, R2
 	MOVD ZR, R3
 	CMP R2, R3
-	BGE l200
+	BGE l204
 
-l199:
+l203:
 	ADD R3, R1, R4
 	FLDPQ 0(R4), (F0, F1)
 	FMOVQ 0(R0), F2
@@ -2434,9 +2482,9 @@ l199:
 	FSTPQ (F0, F1), 0(R4)
 	ADD $+32, R3
 	CMP R2, R3
-	BLT l199
+	BLT l203
 
-l200:
+l204:
 	RET
 
 DATA cappedExpNEONConstants<>+0(SB)/8, $0x0000000200000001
@@ -2492,9 +2540,9 @@ TEXT ·cappedExpNEON(SB), NOSPLIT, $0-48
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l204
+	BGE l208
 
-l203:
+l207:
 	MOVD ZR, R5
 	ADD R4, R1, R6
 	FLDPQ 0(R6), (F2, F3)
@@ -2853,9 +2901,9 @@ l203:
 	ADD $+8, R2
 	ADD $+256, R4
 	CMP R3, R4
-	BLT l203
+	BLT l207
 
-l204:
+l208:
 	RET
 
 // func gaussianSweepNEON(theta []float32, x []float32, w []float32) float32
@@ -2869,9 +2917,9 @@ TEXT ·gaussianSweepNEON(SB), NOSPLIT, $0-76
 	LSL $0x02, R3
 	MOVD ZR, R4
 	CMP R3, R4
-	BGE l208
+	BGE l212
 
-l207:
+l211:
 	ADD R4, R1, R5
 	FLDPQ 0(R5), (F2, F3)
 	ADD R4, R0, R5
@@ -2887,9 +2935,9 @@ l207:
 	VFMLA V3.S4, V5.S4, V1.S4
 	ADD $+32, R4
 	CMP R3, R4
-	BLT l207
+	BLT l211
 
-l208:
+l212:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
@@ -2961,9 +3009,9 @@ TEXT ·poissonSweepNEON(SB), NOSPLIT, $0-100
 	LSL $0x02, R5
 	MOVD ZR, R6
 	CMP R5, R6
-	BGE l212
+	BGE l216
 
-l211:
+l215:
 	ADD R6, R1, R7
 	FLDPQ 0(R7), (F2, F3)
 	FMOVQ 0(R0), F4
@@ -3035,9 +3083,9 @@ l211:
 	VFMLA V5.S4, V3.S4, V1.S4
 	ADD $+32, R6
 	CMP R5, R6
-	BLT l211
+	BLT l215
 
-l212:
+l216:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	VDUP V0.D[1], V1.D2
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s

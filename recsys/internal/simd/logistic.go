@@ -34,7 +34,7 @@ func logisticSweepGo(theta, curvature, x, w []float32) float32 {
 		if size > certain {
 			size = certain
 		}
-		odds := quickExp(-size) // of the less likely value
+		odds := QuickExp(-size) // of the less likely value
 		miss := float64(x[i]) - 0.5 - math.Copysign(0.5, t)
 		loss += weight * (quickLog1p(odds) - miss*t)
 		if curvature != nil {
@@ -58,7 +58,7 @@ func BoundCurvature(curvature, theta, w []float32) {
 func boundCurvatureGo(curvature, theta, w []float32) {
 	for i, t := range theta {
 		size := max(math.Abs(float64(t)), flat)
-		e := quickExp(-min(size, expLimit))
+		e := QuickExp(-min(size, expLimit))
 		curvature[i] = w[i] * float32((1-e)/((1+e)*2*size)) // tanh(θ/2) is (1 − e)/(1 + e)
 	}
 }
@@ -91,6 +91,6 @@ func cappedExpGo(x []float32, reached []uint64) {
 		} else if v < -certain {
 			v = -certain
 		}
-		x[i] = float32(quickExp(float64(v)))
+		x[i] = float32(QuickExp(float64(v)))
 	}
 }

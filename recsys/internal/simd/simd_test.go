@@ -54,6 +54,15 @@ func TestVectors(t *testing.T) {
 	})
 }
 
+func TestPairStep(t *testing.T) {
+	agree(t, 1e-6, func(rng *rand.Rand) []float32 {
+		n := Line * rng.IntN(4)
+		x, better, worse := uniform(rng, n, -1, 1), uniform(rng, n, -1, 1), uniform(rng, n, -1, 1)
+		PairStep(x, better, worse, 0.3, 0.9)
+		return slices.Concat(x, better, worse)
+	})
+}
+
 func TestDots(t *testing.T) {
 	agree(t, 1e-5, func(rng *rand.Rand) []float32 {
 		width, out := Line*(1+rng.IntN(3)), make([]float32, rng.IntN(20))

@@ -35,6 +35,12 @@ func rotateAVX2(x []float32, y []float32, cos float32, sin float32)
 func rotateAVX512(x []float32, y []float32, cos float32, sin float32)
 
 //go:noescape
+func pairStepAVX2(x []float32, better []float32, worse []float32, move float32, keep float32)
+
+//go:noescape
+func pairStepAVX512(x []float32, better []float32, worse []float32, move float32, keep float32)
+
+//go:noescape
 func expAVX2(out []float32, x []float32)
 
 //go:noescape

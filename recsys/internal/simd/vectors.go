@@ -98,6 +98,21 @@ func rotateGo(x, y []float32, cos, sin float32) {
 	}
 }
 
+// PairStep multiplies three vectors by keep, and adds move times the gradient of x·(better − worse). They are whole lines.
+func PairStep(x, better, worse []float32, move, keep float32) {
+	n := Pad(len(x))
+	pairStep(x[:n:len(x)], better[:n], worse[:n], move, keep)
+}
+
+func pairStepGo(x, better, worse []float32, move, keep float32) {
+	better, worse = better[:len(x)], worse[:len(x)]
+	for i, old := range x {
+		x[i] = keep*old + move*(better[i]-worse[i])
+		better[i] = keep*better[i] + move*old
+		worse[i] = keep*worse[i] - move*old
+	}
+}
+
 // AddRows adds weights[k] times row rows[k] of table to out, for every k. The rows start stride apart.
 func AddRows(out, table []float32, stride int, rows []int32, weights []float32) {
 	if len(rows) == 0 {
@@ -146,7 +161,7 @@ func Exp(out, x []float32) {
 func expGo(out, x []float32) {
 	out = out[:len(x)]
 	for i, v := range x {
-		out[i] = float32(quickExp(held(v)))
+		out[i] = float32(QuickExp(held(v)))
 	}
 }
 

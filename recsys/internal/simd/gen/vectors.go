@@ -42,6 +42,17 @@ var vectorKernels = []kernel{
 			VMOVUPS(u.sub(u.mul(cos, oldY), u.mul(sin, oldX)), at(y, i))
 		})
 	}},
+	{"pairStep", "x, better, worse []float32, move, keep float32", "", func(u unit) {
+		move, keep := u.scalarParam("move"), u.scalarParam("keep")
+		x, better, worse := pointer("x"), pointer("better"), pointer("worse")
+		each(inBytes(length("x")), u.bytes(), func(i reg.Register) {
+			oldX, oldBetter, oldWorse := u.load(at(x, i)), u.load(at(better, i)), u.load(at(worse, i))
+			pull := u.mul(move, oldX)
+			VMOVUPS(u.add(u.mul(keep, oldX), u.mul(move, u.sub(oldBetter, oldWorse))), at(x, i))
+			VMOVUPS(u.add(u.mul(keep, oldBetter), pull), at(better, i))
+			VMOVUPS(u.sub(u.mul(keep, oldWorse), pull), at(worse, i))
+		})
+	}},
 	{"exp", "out, x []float32", "", func(u unit) {
 		out, x := pointer("out"), pointer("x")
 		each(inBytes(length("x")), u.bytes(), func(i reg.Register) { VMOVUPS(u.exp(u.load(at(x, i))), at(out, i)) })
