@@ -148,15 +148,15 @@ func (m *Model) Chances(difference float64, advantage bool, features []float64) 
 // chances are those of A's three results.
 type chances struct {
 	win, tie, loss float64
-	total          float64 // the sum in eq. 3, over e^(|η|/2)
+	rest           float64 // the sum in eq. 3, over e^(|η|/2), less 1
 }
 
 // davidson is eq. 2, with its largest term taken out so that none overflows.
 func davidson(lead, nu float64) chances {
 	root := math.Exp(-math.Abs(lead) / 2)
-	total := 1 + nu*root + root*root
-	likelier := 1 / total
-	c := chances{win: likelier, tie: nu * root * likelier, loss: root * root * likelier, total: total}
+	rest := nu*root + root*root
+	likelier := 1 / (1 + rest)
+	c := chances{win: likelier, tie: nu * root * likelier, loss: root * root * likelier, rest: rest}
 	if lead < 0 {
 		c.win, c.loss = c.loss, c.win
 	}

@@ -53,6 +53,18 @@ func (d *design) weight(k int) float64 {
 	return d.games.Weight[k] * math.Exp2(-min(float64(d.latest-d.games.Time[k])/d.HalfLife, mostHalvings))
 }
 
+// weights is weight for every game.
+func (d *design) weights() []float64 {
+	if d.HalfLife == 0 {
+		return d.games.Weight
+	}
+	weights := make([]float64, d.games.Len())
+	for k := range weights {
+		weights[k] = d.weight(k)
+	}
+	return weights
+}
+
 // covariate is game k's value for one effect.
 func (d *design) covariate(effect, k int) float64 {
 	if d.Advantage {
@@ -125,13 +137,13 @@ func (d *design) merged() *pairings {
 	g := d.games
 	square := g.Items * g.Items
 	table := make([]tally, square*(1+d.effects())) // neutral ground, and then A's
+	weights := d.weights()
 	for k, result := range g.Result {
-		a, b := int(g.A[k]), int(g.B[k])
+		cell := int(g.A[k])*g.Items + int(g.B[k])
 		if d.Advantage && g.Advantage[k] {
-			table[square+a*g.Items+b][1+result] += d.weight(k)
-		} else {
-			table[a*g.Items+b][1+result] += d.weight(k)
+			cell += square
 		}
+		table[cell][1+result] += weights[k]
 	}
 	for a := range g.Items { // on neutral ground, B against A is the same pairing
 		for b := range a {

@@ -32,7 +32,25 @@ func newProblem(d *design) *problem {
 	p.theta = make([]float64, len(p.hessian.diagonal))
 	p.gradient = make([]float64, len(p.theta))
 	p.countPlayed()
+	p.start()
 	return p
+}
+
+// start gives each item the log-odds of its own record, which saves a step or two.
+func (p *problem) start() {
+	scored := slices.Repeat([]float64{1 + p.Penalty}, p.items)
+	conceded := slices.Clone(scored)
+	for k, results := range p.results {
+		forA, forB := results[won]+results[tied]/2, results[lost]+results[tied]/2
+		scored[p.a[k]] += forA
+		conceded[p.a[k]] += forB
+		scored[p.b[k]] += forB
+		conceded[p.b[k]] += forA
+	}
+	for i := range scored {
+		p.theta[i] = math.Log(scored[i] / conceded[i])
+	}
+	p.groups.Centre(p.theta)
 }
 
 // countPlayed counts each item's games, old ones in full. The pairings are fewer, where they serve.
@@ -70,7 +88,7 @@ func (p *problem) evaluate() float64 {
 		lead := p.lead(k, p.theta)
 		c := davidson(lead, nu)
 		score := (results[won] - results[lost]) / 2
-		objective += score*lead - games*(math.Abs(lead)/2+math.Log(c.total))
+		objective += score*lead - games*(math.Abs(lead)/2+math.Log1p(c.rest))
 		p.spread(k, score-games*c.mean(), p.gradient)
 		if p.ties {
 			objective += results[tied] * p.theta[last]
