@@ -137,9 +137,17 @@ func (p product) block(top, bottom, left, right int) {
 				if p.upper {
 					first = max(row-left, 0) / panelWidth * panelWidth
 				}
+				a.prefetchBand(i + simd.Band)
 				s.addBand(p.c.Slice(row, min(row+simd.Band, bottom), left, right), band, a.cols, first)
 			}
 		}
+	}
+}
+
+// prefetchBand asks for the band from the given row on, if its rows are contiguous. They lie far apart.
+func (v view) prefetchBand(top int) {
+	for i := top; i < min(top+simd.Band, v.rows) && v.Across == 1; i++ {
+		simd.Prefetch(v.Data[i*v.Down:][:v.cols])
 	}
 }
 

@@ -46,7 +46,10 @@ const (
 // Shortlist is Top by a matrix product, plus a bonus. The lists get exact's scores.
 func (m *Model) Shortlist(ctx context.Context, q topn.Query, bonus Bonus, exact Scorer) ([][]topn.Entry, error) {
 	lists := make([][]topn.Entry, len(q.Users))
-	catalogue := m.pack(q.Candidates, bonus.Shared)
+	catalogue, err := m.pack(ctx, q.Candidates, bonus.Shared)
+	if err != nil {
+		return nil, err
+	}
 	size := 16 * simd.Band // users who share one pass over the catalogue
 	if bonus.Own != nil {
 		// Each of them then needs a row as long as the catalogue.
@@ -93,7 +96,7 @@ type packed struct {
 
 func length(x []float32) float32 { return float32(math.Sqrt(float64(simd.Dot(x, x)))) }
 
-func (m *Model) pack(candidates []int32, shared []float32) packed {
+func (m *Model) pack(ctx context.Context, candidates []int32, shared []float32) (packed, error) {
 	width := m.Items.Width
 	c := packed{
 		order:   slices.Clone(candidates),
@@ -117,12 +120,15 @@ func (m *Model) pack(candidates []int32, shared []float32) packed {
 			c.shared[p] = shared[i]
 			c.highest[p] = max(c.highest[p+1], shared[i])
 		}
-		panel := c.panels[p/panelWidth*panelWidth*width:]
-		for f, v := range m.Items.Row(int(i)) {
-			panel[f*panelWidth+p%panelWidth] = v
-		}
 	}
-	return c
+	return c, parallel.Each(ctx, parallel.Even(len(c.order), tileWidth), func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			panel := c.panels[p/panelWidth*panelWidth*width:]
+			for f, v := range m.Items.Row(int(c.order[p])) {
+				panel[f*panelWidth+p%panelWidth] = v
+			}
+		}
+	})
 }
 
 // group is the users who share a pass over the catalogue.

@@ -132,6 +132,7 @@ func (f fit) half(ctx context.Context, own, fixed side) (loss float64, err error
 	newRow := func() *row { return f.newRow(fixed.whitened) }
 	loss, err = parallel.Sum(ctx, blocks, newRow, func(r *row, lo, hi int) (sum float64) {
 		for k := lo; k < hi; k++ {
+			simd.Prefetch(own.whitened.Row(min(k+1, hi-1)))
 			r.had, r.excess = own.excess.Row(k)
 			sum += r.solve(own.whitened.Row(k), steps)
 		}
