@@ -101,9 +101,16 @@ func (s suite) componentJobs() []componentJob {
 		quality: explained,
 	}, {
 		name: "`LogisticPCA{}`",
-		data: s.sparseTable,
+		data: s.checkIns,
 		fit: func(r *recsys.Ratings) (*recsys.ComponentModel, error) {
 			return recsys.LogisticPCA{}.Fit(s.ctx, r.Binary())
+		},
+		quality: explained,
+	}, {
+		name: "`LogisticPCA{Penalty: 0.1}`",
+		data: s.sparseTable,
+		fit: func(r *recsys.Ratings) (*recsys.ComponentModel, error) {
+			return recsys.LogisticPCA{Penalty: 0.1}.Fit(s.ctx, r.Binary())
 		},
 		quality: explained,
 	}}

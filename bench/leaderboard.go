@@ -55,7 +55,8 @@ func (s suite) millionVotes() {
 		{"the file", fromFile, "arena-rank", python("arena-rank", "file")},
 		{"the file", fromFile, "choix, with no intervals", python("choix", "file")},
 		{"the votes in memory", fromPairs, "arena-rank", python("arena-rank", "table")},
-		{"the votes in memory", fromPairs, "BradleyTerry2", s.peer("Rscript", "leaderboard/peers/leaderboard.R")},
+		// BradleyTerry2 overflows the usual stack on so many items.
+		{"the votes in memory", fromPairs, "BradleyTerry2", s.peer("sh", "-c", "ulimit -s unlimited && Rscript leaderboard/peers/leaderboard.R")},
 		{"the votes in memory", fromPairs, "choix, with no intervals", python("choix", "table")},
 		{"the same; the peer from its totals", fromPairs, "arena-rank", python("arena-rank", "totals")},
 	} {

@@ -71,6 +71,8 @@ func (s BradleyTerry) FitModel(ctx context.Context, train *Ratings) (Model, erro
 	return asModel(fitShrunk(ctx, train, s.Penalty == 0 && !s.MaximumLikelihood, s.fitRatings))
 }
 
+const bradleyTerryTask = "Bradley–Terry"
+
 func (s BradleyTerry) fitRatings(ctx context.Context, train *Ratings) (*BradleyTerryModel, error) {
 	if !s.MaximumLikelihood {
 		s.Penalty = cmp.Or(s.Penalty, 2) // about ten ratings' worth, as in ItemMean, lest an item with two come first
@@ -78,6 +80,7 @@ func (s BradleyTerry) fitRatings(ctx context.Context, train *Ratings) (*BradleyT
 	if err := checkMemory(s, bt.FromRatingsBytes(train.Len())); err != nil {
 		return nil, err
 	}
+	announce(ctx, loop.Plan{Task: bradleyTerryTask})
 	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), bt.FromRatings(train.byUser))
 }
 
@@ -95,7 +98,7 @@ func (s BradleyTerry) fit(ctx context.Context, base fitted, g *games.Games) (*Br
 	if err := checkMemory(s, bt.Bytes(g, options)); err != nil {
 		return nil, err
 	}
-	fit, history, err := bt.Fit(ctx, loop.Plan{Task: "Bradley–Terry", Steps: s.Steps, Tolerance: 1e-10}, g, options)
+	fit, history, err := bt.Fit(ctx, loop.Plan{Task: bradleyTerryTask, Steps: s.Steps, Tolerance: 1e-10}, g, options)
 	if infinite, ok := errors.AsType[bt.InfiniteError](err); ok {
 		return nil, fmt.Errorf("BradleyTerry: no chain of wins or ties leads from %q to %q, so without a prior the gap between them is infinite: leave out MaximumLikelihood",
 			base.items.Name(infinite.Weaker), base.items.Name(infinite.Stronger))

@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/foldin"
 	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/settings"
 	"github.com/prefbook/prefbook/recsys/internal/show"
 	"github.com/prefbook/prefbook/recsys/internal/store"
 	"github.com/prefbook/prefbook/recsys/internal/tune"
@@ -51,6 +52,7 @@ func (e eventMethod) fit(ctx context.Context, train *Ratings) (eventModel, error
 	if err := checkMemory(e.settings, bytes); err != nil {
 		return eventModel{}, err
 	}
+	announce(ctx, loop.Plan{Task: settings.TypeName(e.settings)})
 	model, history, err := fit(ctx, train.byUser)
 	if err != nil {
 		return eventModel{}, err

@@ -84,7 +84,7 @@ func (s PlackettLuce) fit(ctx context.Context, train *Rankings, most int) (*Plac
 		return nil, latent.Choice{}, err
 	}
 	data := s.data(train)
-	plan := loop.Plan{Task: "Plackett–Luce", Steps: s.Steps, Tolerance: latent.Tolerance(data)}
+	plan := loop.Plan{Task: plackettLuceTask, Steps: s.Steps, Tolerance: latent.Tolerance(data)}
 	finite := data // held-out rankings need a prior
 	if s.MaximumLikelihood {
 		finite.Prior = 1

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/loop"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
 
@@ -23,7 +24,10 @@ func (s PlackettLuce) FitModel(ctx context.Context, train *Ratings) (Model, erro
 	return asModel(fitShrunk(ctx, train, s.Prior == 0 && !s.MaximumLikelihood, fit))
 }
 
+const plackettLuceTask = "Plackett–Luce"
+
 func (s PlackettLuce) fitRatings(ctx context.Context, train *Ratings) (*PlackettLuceModel, error) {
+	announce(ctx, loop.Plan{Task: plackettLuceTask})
 	rankings := rankingsOf(train.byUser)
 	rankings.dataset = train.dataset
 	m, err := s.Fit(ctx, rankings)

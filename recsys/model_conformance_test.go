@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -120,7 +121,12 @@ func campGap(m Model, user string) (gap float64) {
 func TestConformanceCheckerboard(t *testing.T) {
 	eachFitter(t, func(t *testing.T, f Fitter, follows signal) {
 		r := checkerboard(t, follows)
-		m, right := mustFit(t, f, r), 0
+		running := map[string]bool{}
+		ctx := WithProgress(t.Context(), func(p Progress) { running[p.Task] = !p.Finished })
+		m, right := sure(f.FitModel(ctx, r)), 0
+		if slices.Contains(slices.Collect(maps.Values(running)), true) {
+			t.Errorf("a progress bar is left running: %v", running)
+		}
 		for u, user := range r.Users() {
 			if (campGap(m, user) > 0) == (u%2 == 0) {
 				right++

@@ -22,14 +22,23 @@ func Cholesky(a Matrix) (r, inverse Matrix) {
 	reciprocals := make([]float32, n)
 	simd.Cholesky(r.Data, r.Stride, reciprocals)
 	inverse = New(n, n)
-	rows := ids.Every(n)
-	for i := n - 1; i >= 0; i-- {
+	for i := range n {
 		clear(r.Row(i)[:i])
-		first := i / simd.Line * simd.Line
-		row := inverse.Data[i*inverse.Stride:][first:inverse.Stride]
-		simd.AddRows(row, inverse.Data[first:], inverse.Stride, rows[i+1:], r.Row(i)[i+1:])
-		simd.Scale(-reciprocals[i], row)
-		inverse.Row(i)[i] = reciprocals[i]
+	}
+	// Back substitution needs only the columns in hand, so it takes a strip that stays in the cache.
+	const strip = 8 * simd.Line
+	rows := ids.Every(n)
+	for left := 0; left < n; left += strip {
+		right := min(left+strip, n)
+		for i := right - 1; i >= 0; i-- {
+			first := max(i/simd.Line*simd.Line, left)
+			row := inverse.Data[i*inverse.Stride:][first:simd.Pad(right)]
+			simd.AddRows(row, inverse.Data[first:], inverse.Stride, rows[i+1:right], r.Row(i)[i+1:])
+			simd.Scale(-reciprocals[i], row)
+			if i >= left {
+				inverse.Row(i)[i] = reciprocals[i]
+			}
+		}
 	}
 	return r, inverse
 }

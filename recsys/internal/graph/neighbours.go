@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/events"
+	"github.com/prefbook/prefbook/recsys/internal/loop"
 	"github.com/prefbook/prefbook/recsys/internal/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/sparse"
 )
@@ -65,7 +67,11 @@ func strongest(ctx context.Context, left, right events.Matrix, most int) (links,
 		r.done.Start, r.done.Col, r.done.Val = r.done.Start[:1], r.done.Col[:0], r.done.Val[:0]
 	}
 	blocks := parallel.ByCost(left.Cols, 1<<14, func(j int) int { return byItem.Count(j) + 16 })
-	return links{table}, parallel.Reduce(ctx, blocks, newRow, work, merge)
+	rows := parallel.Recycled(newRow)
+	err := loop.Stages(ctx, "GraphFilter", blocks, 16*runtime.GOMAXPROCS(0), func(stage parallel.Blocks) error {
+		return parallel.Reduce(ctx, stage, rows(), work, merge)
+	})
+	return links{table}, err
 }
 
 // row is one thread's scratch space.

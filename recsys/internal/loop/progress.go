@@ -39,3 +39,23 @@ func Within(ctx context.Context, outer *Progress) context.Context {
 		Report(ctx, p)
 	})
 }
+
+// Stages works through the blocks of a parallel job, so many at a time, and reports before each stage.
+// Block b runs from bounds[b] to bounds[b+1].
+func Stages[Bounds ~[]int](ctx context.Context, task string, bounds Bounds, perStage int, work func(stage Bounds) error) error {
+	progress := Progress{Task: task, Total: bounds[len(bounds)-1]}
+	defer func() {
+		progress.Finished = true
+		Report(ctx, progress)
+	}()
+	for len(bounds) > 1 {
+		Report(ctx, progress)
+		last := min(perStage, len(bounds)-1)
+		if err := work(bounds[:last+1]); err != nil {
+			return err
+		}
+		bounds = bounds[last:]
+		progress.Done = bounds[0]
+	}
+	return nil
+}

@@ -33,31 +33,25 @@ func NewItems(ctx context.Context, pool Ratings, s Settings) (*Items, error) {
 	m.residuals = byUser.Transpose()
 	m.cosines = newCosines(m.residuals, byUser)
 
-	const stage = 512 // items between reports of progress
+	const perStage = 512 // items
 	m.lists = sparse.Empty[float32](pool.Cols)
-	items, weights := make([][]int32, stage), make([][]float32, stage)
-	progress := loop.Progress{Task: "ItemKNN", Total: pool.Cols}
-	defer func() {
-		progress.Finished = true
-		loop.Report(ctx, progress)
-	}()
-	for progress.Done < pool.Cols {
-		loop.Report(ctx, progress)
-		size := min(stage, pool.Cols-progress.Done)
-		err := parallel.Each(ctx, parallel.Even(size, 1), func(k, _ int) {
+	items, weights := make([][]int32, perStage), make([][]float32, perStage)
+	err := loop.Stages(ctx, "ItemKNN", parallel.Even(pool.Cols, 1), perStage, func(stage parallel.Blocks) error {
+		err := parallel.Each(ctx, stage, func(item, _ int) {
+			k := item - stage[0]
 			items[k], weights[k] = nil, nil
-			if item := progress.Done + k; m.residuals.Count(item) > 1 {
+			if m.residuals.Count(item) > 1 {
 				items[k], weights[k] = m.nearest(item, s.Neighbours)
 				weigh(weights[k], s.Power)
 			}
 		})
-		if err != nil {
-			return nil, err
-		}
-		for k := range size {
+		for k := range len(stage) - 1 {
 			m.lists.Append(items[k], weights[k])
 		}
-		progress.Done += size
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	m.informs = m.lists.Transpose()
 	return m, nil
