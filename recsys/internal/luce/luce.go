@@ -57,25 +57,62 @@ func tieStart(tied []bool, p int) int {
 // Classify sets v.Posterior for a ranking, best first, and returns its log-likelihood. tied says
 // of each item whether it ties with the one before, and may be nil.
 func (v *Voter) Classify(ranking []int32, tied []bool) float64 {
+	product, scale := v.classify(ranking, tied)
+	return scale + math.Log(product)
+}
+
+// classify gives the likelihood as product·e^scale.
+func (v *Voter) classify(ranking []int32, tied []bool) (product, scale float64) {
 	v.choices = len(ranking)
 	if !v.topK || len(ranking) == len(v.m.Gamma[0]) { // the last item or tie of a closed list is no choice
 		v.choices = tieStart(tied, len(ranking)-1)
 	}
 	v.inverses = slices.Grow(v.inverses[:0], v.choices*len(v.Posterior))
+	if tied == nil && v.choices < len(ranking) && v.choices <= shortRanking {
+		v.shortJoints(ranking)
+		return v.normalise(), 0
+	}
 	scaled := false
 	for z := range v.Posterior {
 		v.Posterior[z], v.scales[z] = v.joint(z, ranking, tied)
 		scaled = scaled || v.scales[z] != 0
 	}
-	if !scaled { // as for any short ranking, which then takes one logarithm and not one for each class
-		total := floats.Sum(v.Posterior)
-		floats.Scale(1/total, v.Posterior)
-		return math.Log(total)
+	if !scaled { // then there is no need of a logarithm for each class
+		return v.normalise(), 0
 	}
 	for z, product := range v.Posterior {
 		v.Posterior[z] = v.scales[z] + math.Log(product)
 	}
-	return latent.Normalise(v.Posterior)
+	return 1, latent.Normalise(v.Posterior)
+}
+
+// normalise turns joint probabilities into the posterior, and returns their sum.
+func (v *Voter) normalise() (likelihood float64) {
+	for _, joint := range v.Posterior {
+		likelihood += joint
+	}
+	inverse := 1 / likelihood
+	for z := range v.Posterior {
+		v.Posterior[z] *= inverse
+	}
+	return likelihood
+}
+
+// shortJoints is joint for every class, in the usual case: a closed list with no ties, too short to underflow.
+func (v *Voter) shortJoints(ranking []int32) {
+	last, chosen := ranking[len(ranking)-1], ranking[:len(ranking)-1]
+	for z, gamma := range v.m.Gamma {
+		inverses := v.inversesOf(z)[:len(chosen)]
+		pool, product := gamma[last], v.m.Shares[z]
+		for p := len(chosen) - 1; p >= 0; p-- {
+			strength := gamma[chosen[p]]
+			pool += strength
+			inverse := 1 / pool
+			inverses[p] = inverse
+			product *= strength * inverse
+		}
+		v.Posterior[z] = product
+	}
 }
 
 func (v *Voter) inversesOf(z int) []float64 { return v.inverses[z*v.choices : (z+1)*v.choices] }
@@ -83,7 +120,6 @@ func (v *Voter) inversesOf(z int) []float64 { return v.inverses[z*v.choices : (z
 // joint is P(class z, ranking), as product·e^scale. It works from the last choice to the first, and
 // fills the class's inverses.
 func (v *Voter) joint(z int, ranking []int32, tied []bool) (product, scale float64) {
-	const nearUnderflow = 1e-200
 	gamma := v.m.Gamma[z]
 	inverses := v.inversesOf(z)
 	pool := sumOf(gamma, ranking[v.choices:])
@@ -91,15 +127,6 @@ func (v *Voter) joint(z int, ranking []int32, tied []bool) (product, scale float
 		pool = max(v.totals[z]-sumOf(gamma, ranking), 0)
 	}
 	product = v.m.Shares[z]
-	if tied == nil && len(inverses) <= shortRanking { // the usual case, without the tests for ties and underflow
-		for p := len(inverses) - 1; p >= 0; p-- {
-			strength := gamma[ranking[p]]
-			pool += strength
-			inverses[p] = 1 / pool
-			product *= strength * inverses[p]
-		}
-		return product, 0
-	}
 	for end := v.choices; end > 0; {
 		start := tieStart(tied, end-1)
 		mean := sumOf(gamma, ranking[start:end]) / float64(end-start)
@@ -116,6 +143,8 @@ func (v *Voter) joint(z int, ranking []int32, tied []bool) (product, scale float
 	}
 	return product, scale
 }
+
+const nearUnderflow = 1e-200
 
 // shortRanking is a number of choices whose product cannot underflow, as each has a chance above 1e-25.
 const shortRanking = 11
@@ -134,10 +163,11 @@ func (v *Voter) add(t *latent.Totals, z int, ranking []int32, tied []bool, weigh
 	inverses := v.inversesOf(z)
 	faced := 0.0 // Σ weight/pool over the choices so far
 	if tied == nil {
-		for p, inverse := range inverses {
-			faced += weight * inverse
-			wins[ranking[p]] += weight
-			denoms[ranking[p]] += faced
+		denoms = denoms[:len(wins)]
+		for p, i := range ranking[:len(inverses)] {
+			faced += weight * inverses[p]
+			wins[i] += weight
+			denoms[i] += faced
 		}
 	}
 	for start := 0; tied != nil && start < v.choices; {

@@ -3,6 +3,7 @@ package luce
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,7 +22,7 @@ type Rankings struct {
 }
 
 // Of is a voter's ranking, and its ties or nil.
-func (r Rankings) Of(voter int) (ranking []int32, tied []bool) {
+func (r *Rankings) Of(voter int) (ranking []int32, tied []bool) {
 	if r.Tied != nil {
 		tied = r.Tied[r.Orders.Start[voter]:r.Orders.Start[voter+1]]
 	}
@@ -60,28 +61,48 @@ func (r Rankings) Losses(m latent.Mixture, heldOut []float64) (losses []float64)
 
 // Step implements latent.Problem.
 func (r Rankings) Step(ctx context.Context, m latent.Mixture) (float64, error) {
-	blocks := parallel.Blocks{0, len(r.People)}
-	if least := 16*r.Orders.Cols + 4096; r.Orders.Len() > 4096 {
-		blocks = parallel.ForTotals(len(r.People), least, r.Orders.Count)
-	}
-	totals, err := latent.Expect(ctx, m, blocks, func(t *latent.Totals, lo, hi int) {
+	totals, err := latent.Expect(ctx, m, r.blocks(), func(t *latent.Totals, lo, hi int) {
 		voter := NewVoter(m, r.TopK)
+		likelihood := 1.0 // of the latest single voters: one logarithm serves for many
 		for v := lo; v < hi; v++ {
 			count := r.People[v]
 			if count == 0 {
 				continue
 			}
 			ranking, tied := r.Of(v)
-			t.LogLikelihood += count * voter.Classify(ranking, tied)
+			product, scale := voter.classify(ranking, tied)
+			t.LogLikelihood += count * scale
+			if count == 1 && likelihood*product > nearUnderflow {
+				likelihood *= product
+			} else {
+				t.LogLikelihood += count*math.Log(product) + math.Log(likelihood)
+				likelihood = 1
+			}
 			for z, posterior := range voter.Posterior {
 				if posterior > latent.Negligible {
 					voter.add(t, z, ranking, tied, count*posterior)
 				}
 			}
 		}
+		t.LogLikelihood += math.Log(likelihood)
 	})
 	m.SetShares(totals.Voters)
 	return totals.LogLikelihood + r.maximise(m, totals), err
+}
+
+// blocks are up to 64, each with enough choices to be worth adding up its totals.
+func (r Rankings) blocks() parallel.Blocks {
+	const leastShared = 4096 // choices
+	count := 1
+	if r.Orders.Len() > leastShared {
+		count = 2 * min(max(r.Orders.Len()/(32*r.Orders.Cols+2*leastShared), 1), 32)
+	}
+	blocks := make(parallel.Blocks, count+1)
+	for b := range count {
+		blocks[b], _ = slices.BinarySearch(r.Orders.Start, b*r.Orders.Len()/count)
+	}
+	blocks[count] = len(r.People)
+	return blocks
 }
 
 // maximise is the MM step, γ = wins/denominator. It returns the log-prior from before.
