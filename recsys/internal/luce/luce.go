@@ -26,12 +26,12 @@ import (
 type Voter struct {
 	Posterior []float64
 
-	m        latent.Mixture
-	topK     bool
-	totals   []float64 // Σγ in each class
-	scales   []float64 // for each class, the logarithm of what its product was divided by
-	choices  int       // in the last ranking
-	inverses []float64 // classes × choices: 1 / the Σγ of the items left, which is R + S·l/d in a tie
+	m       latent.Mixture
+	topK    bool
+	totals  []float64 // Σγ in each class
+	scales  []float64 // for each class, the logarithm of what its product was divided by
+	choices int       // in the last ranking
+	pools   []float64 // classes × choices: the Σγ of the items left, which is R + S·l/d in a tie
 }
 
 // NewVoter makes scratch space for m as it is now. With topK, a ranking's items also beat all that it leaves out.
@@ -67,7 +67,7 @@ func (v *Voter) classify(ranking []int32, tied []bool) (product, scale float64) 
 	if !v.topK || len(ranking) == len(v.m.Gamma[0]) { // the last item or tie of a closed list is no choice
 		v.choices = tieStart(tied, len(ranking)-1)
 	}
-	v.inverses = slices.Grow(v.inverses[:0], v.choices*len(v.Posterior))
+	v.pools = slices.Grow(v.pools[:0], v.choices*len(v.Posterior))
 	if tied == nil && v.choices < len(ranking) && v.choices <= shortRanking {
 		v.shortJoints(ranking)
 		return v.normalise(), 0
@@ -102,26 +102,27 @@ func (v *Voter) normalise() (likelihood float64) {
 func (v *Voter) shortJoints(ranking []int32) {
 	last, chosen := ranking[len(ranking)-1], ranking[:len(ranking)-1]
 	for z, gamma := range v.m.Gamma {
-		inverses := v.inversesOf(z)[:len(chosen)]
-		pool, product := gamma[last], v.m.Shares[z]
+		pools := v.poolsOf(z)[:len(chosen)]
+		pool := gamma[last]
+		above, below := v.m.Shares[z], 1.0
 		for p := len(chosen) - 1; p >= 0; p-- {
 			strength := gamma[chosen[p]]
 			pool += strength
-			inverse := 1 / pool
-			inverses[p] = inverse
-			product *= strength * inverse
+			pools[p] = pool
+			above *= strength
+			below *= pool
 		}
-		v.Posterior[z] = product
+		v.Posterior[z] = above / below
 	}
 }
 
-func (v *Voter) inversesOf(z int) []float64 { return v.inverses[z*v.choices : (z+1)*v.choices] }
+func (v *Voter) poolsOf(z int) []float64 { return v.pools[z*v.choices : (z+1)*v.choices] }
 
 // joint is P(class z, ranking), as product·e^scale. It works from the last choice to the first, and
-// fills the class's inverses.
+// fills the class's pools.
 func (v *Voter) joint(z int, ranking []int32, tied []bool) (product, scale float64) {
 	gamma := v.m.Gamma[z]
-	inverses := v.inversesOf(z)
+	pools := v.poolsOf(z)
 	pool := sumOf(gamma, ranking[v.choices:])
 	if v.choices == len(ranking) {
 		pool = max(v.totals[z]-sumOf(gamma, ranking), 0)
@@ -132,8 +133,8 @@ func (v *Voter) joint(z int, ranking []int32, tied []bool) (product, scale float
 		mean := sumOf(gamma, ranking[start:end]) / float64(end-start)
 		for p := end - 1; p >= start; p-- {
 			pool += mean
-			inverses[p] = 1 / pool
-			product *= gamma[ranking[p]] * float64(end-p) * inverses[p]
+			pools[p] = pool
+			product *= gamma[ranking[p]] * float64(end-p) / pool
 			if product < nearUnderflow || product > 1/nearUnderflow {
 				scale += math.Log(product)
 				product = 1
@@ -160,12 +161,12 @@ func sumOf(gamma []float64, items []int32) (sum float64) {
 // Σ (∂pool/∂γ)/pool over the choices.
 func (v *Voter) add(t *latent.Totals, z int, ranking []int32, tied []bool, weight float64) {
 	wins, denoms := t.Wins[z], t.Denoms[z]
-	inverses := v.inversesOf(z)
+	pools := v.poolsOf(z)
 	faced := 0.0 // Σ weight/pool over the choices so far
 	if tied == nil {
 		denoms = denoms[:len(wins)]
-		for p, i := range ranking[:len(inverses)] {
-			faced += weight * inverses[p]
+		for p, i := range ranking[:len(pools)] {
+			faced += weight / pools[p]
 			wins[i] += weight
 			denoms[i] += faced
 		}
@@ -178,8 +179,9 @@ func (v *Voter) add(t *latent.Totals, z int, ranking []int32, tied []bool, weigh
 		before := faced
 		within := 0.0 // Σ l·weight/pool
 		for p := start; p < end; p++ {
-			faced += weight * inverses[p]
-			within += weight * inverses[p] * float64(end-p)
+			share := weight / pools[p]
+			faced += share
+			within += share * float64(end-p)
 		}
 		within /= float64(end - start)
 		for _, i := range ranking[start:end] {
