@@ -2,6 +2,7 @@ package neighbours
 
 import (
 	"context"
+	"math"
 
 	"github.com/prefbook/prefbook/recsys/internal/ids"
 	"github.com/prefbook/prefbook/recsys/internal/loop"
@@ -91,7 +92,8 @@ func (m *Items) addAll(u User, scale float32, out []float32) {
 	votes := m.votes.borrow(m.lists.Cols)
 	m.cast(*votes, u.Items, m.baseline.residuals(nil, u.Items, u.Ratings))
 	simd.Axpy(scale, m.biases, out)
-	perVote, damping := scale*float32(m.baseline.spread), float32(m.Damping)
+	perVote := scale * float32(m.baseline.spread)
+	damping := max(float32(m.Damping), math.SmallestNonzeroFloat32)
 	out = out[:len(*votes)]
 	for i, t := range *votes {
 		out[i] += perVote * t[0] / (t[1] + damping)
