@@ -2,6 +2,7 @@ package lower
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -20,6 +21,7 @@ func (l *lowerer) temps(list *[]ast.Stmt, x ast.Expr, n int) []ast.Expr {
 
 // evaluated stores each value of the expressions in a new variable.
 func (l *lowerer) evaluated(list *[]ast.Stmt, expressions ...ast.Expr) (values []operand) {
+	l.sequence(list, expressions...)
 	for _, e := range expressions {
 		o := l.operand(e)
 		if o.isNil() {
@@ -59,9 +61,7 @@ func (l *lowerer) declare(decl *ast.GenDecl) (list []ast.Stmt) {
 
 // assign lowers both = and :=.
 func (l *lowerer) assign(targets, sources []ast.Expr) (list []ast.Stmt) {
-	for _, target := range targets {
-		l.hoist(&list, target)
-	}
+	l.sequenceAssignment(&list, targets, sources)
 	var values []operand
 	needsTemps := func(target ast.Expr) bool {
 		obj := l.declared(target)
@@ -85,37 +85,26 @@ func (l *lowerer) assign(targets, sources []ast.Expr) (list []ast.Stmt) {
 	return append(list, l.receive(targets, values)...)
 }
 
-// hoist makes the calls and receives in e ahead of the rest of its statement, in Go's order.
-func (l *lowerer) hoist(list *[]ast.Stmt, e ast.Expr) {
-	ast.Inspect(e, func(node ast.Node) bool {
-		part, ok := node.(ast.Expr)
-		if _, literal := node.(*ast.FuncLit); literal || !ok || !l.acts(part) {
-			return false
+// sequenceAssignment always makes the targets' calls ahead, since a target may be lowered twice, or after the sources.
+func (l *lowerer) sequenceAssignment(list *[]ast.Stmt, targets, sources []ast.Expr) {
+	places := slices.DeleteFunc(slices.Clone(targets), func(target ast.Expr) bool { return !mayFault(target) })
+	for _, target := range places {
+		if l.acts(target) {
+			l.hoist(list, target)
 		}
-		logical, _ := node.(*ast.BinaryExpr)
-		if !backend.IsAction(l.info, node) && (logical == nil || logical.Op != token.LAND && logical.Op != token.LOR) {
-			return true
-		}
-		if _, several := l.info.TypeOf(part).(*types.Tuple); !several {
-			l.evaluateAhead(list, part)
-		}
-		return false
-	})
-}
-
-// evaluateAhead stores e in a variable, which stands for it from now on.
-func (l *lowerer) evaluateAhead(list *[]ast.Stmt, e ast.Expr) {
-	if l.hoisted == nil {
-		l.hoisted = map[ast.Expr]ast.Expr{}
 	}
-	l.hoisted[e] = l.temp(list, l.expr(e))
+	l.sequence(list, append(places, sources...)...)
 }
 
-// update lowers x += y and its like to x = x + y. gomacro's own are wrong for some operators.
-func (l *lowerer) update(target ast.Expr, op token.Token, y ast.Expr, yCalls bool) (list []ast.Stmt) {
-	l.hoist(&list, target)
-	if yCalls {
-		y = l.temp(&list, y) // as compiled Go does, read x after a call that may change it
+// update lowers x += y and its like to x = x + y. With no source, y is 1. gomacro's own are wrong for some operators.
+func (l *lowerer) update(target ast.Expr, op token.Token, source ast.Expr) (list []ast.Stmt) {
+	l.sequenceAssignment(&list, []ast.Expr{target}, nil)
+	var y ast.Expr
+	if source == nil {
+		y = l.rightConstant(op, constant.MakeInt64(1), l.info.TypeOf(target))
+	} else {
+		l.sequence(&list, target, source)
+		y = l.rightOperand(op, source)
 	}
 	return append(list, set(l.destination(target).x, binary(l.place(target).x, op, y)))
 }

@@ -48,6 +48,14 @@ type frame struct {
 	fn       *types.Signature // nil at the cell's own level
 	deferrer *ast.Ident       // takes its deferred calls, if it has any
 	yielding *yielding        // the innermost loop over a function
+
+	start    token.Pos // of its declaration
+	body     *ast.BlockStmt
+	escaping map[*types.Var]bool // its variables, so far as that has been asked
+}
+
+func newFrame(fn *types.Signature, start token.Pos, body *ast.BlockStmt) frame {
+	return frame{fn: fn, start: start, body: body, escaping: map[*types.Var]bool{}}
 }
 
 func (l *lowerer) ident(name string) *ast.Ident { return &ast.Ident{NamePos: l.pos, Name: name} }

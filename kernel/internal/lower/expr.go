@@ -167,6 +167,8 @@ func (l *lowerer) binary(e *ast.BinaryExpr) ast.Expr {
 	switch e.Op {
 	case token.EQL:
 		return l.equal(l.operand(e.X), l.operand(e.Y))
+	case token.LAND, token.LOR:
+		return binary(l.condition(e.X), e.Op, l.condition(e.Y))
 	case token.NEQ:
 		return l.unary(token.NOT, l.equal(l.operand(e.X), l.operand(e.Y)))
 	}

@@ -17,7 +17,7 @@ import (
 // function lowers a function's body. sig takes a method's receiver as its first parameter.
 func (l *lowerer) function(sig *types.Signature, pos token.Pos, body *ast.BlockStmt) ast.Expr {
 	outer := l.frame
-	l.frame = frame{fn: sig}
+	l.frame = newFrame(sig, pos, body)
 	defer func() { l.frame = outer }()
 	params, results := l.fields(sig.Params()), l.fields(sig.Results())
 	if sig.Variadic() {

@@ -34,7 +34,7 @@ func (l *lowerer) loopBody(start []ast.Stmt, body *ast.BlockStmt) *ast.BlockStmt
 func (l *lowerer) loop(s *ast.ForStmt) []ast.Stmt {
 	list, out := l.stmt(s.Init), &ast.ForStmt{For: l.pos}
 	if s.Cond != nil {
-		out.Cond = l.expr(s.Cond)
+		out.Cond = l.condition(s.Cond)
 	}
 	post := l.stmt(s.Post)
 	var start []ast.Stmt
@@ -106,6 +106,7 @@ func (l *lowerer) rangeLoop(s *ast.RangeStmt) (list []ast.Stmt) {
 		}
 		return append(list, l.rangeInt(s, operand{l.integer(int(array.Len())), intType})...)
 	}
+	l.sequence(&list, s.X)
 	over := l.operand(s.X)
 	if _, array := over.typ.Underlying().(*types.Array); array {
 		over.x = l.temp(&list, over.x) // the loop runs over a copy

@@ -130,7 +130,7 @@ func (m *Machine) Prepare(_ context.Context, c *check.Cell, events backend.Event
 		begun:    map[*instance]any{},
 		harmless: map[*ast.CallExpr]bool{},
 	}
-	l := &lowerer{unit: u, info: c.Info, top: c.Top, checks: backend.CellChecks(c), names: map[types.Object]string{}, pos: c.Body.Pos()}
+	l := &lowerer{unit: u, frame: newFrame(nil, token.NoPos, c.Body), info: c.Info, top: c.Top, checks: backend.CellChecks(c), names: map[types.Object]string{}, pos: c.Body.Pos()}
 	comp := m.interp.Comp
 	comp.NewBind(hiddenPackage, fast.ConstBind, comp.TypeOfPtrImport()).Value = u.hidden
 	comp.Pos = token.NoPos

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"reflect"
@@ -43,7 +42,8 @@ func (l *lowerer) result(e ast.Expr) (list []ast.Stmt) {
 	if tv := l.info.Types[e]; tv.IsNil() {
 		return nil
 	} else if tv.IsVoid() {
-		return []ast.Stmt{do(l.expr(e))}
+		l.sequence(&list, e)
+		return append(list, do(l.expr(e)))
 	}
 	values := l.evaluated(&list, e)
 	if _, ok := ast.Unparen(e).(*ast.CallExpr); ok {
@@ -110,6 +110,7 @@ func (l *lowerer) labelled(s ast.Stmt, label *ast.Ident) (list []ast.Stmt) {
 		return []ast.Stmt{block(l.list(s.List)...)}
 	case *ast.IfStmt:
 		list = l.stmt(s.Init)
+		l.sequence(&list, s.Cond)
 		branch := &ast.IfStmt{If: l.pos, Cond: l.expr(s.Cond), Body: block(l.list(s.Body.List)...)}
 		if s.Else != nil {
 			branch.Else = block(l.stmt(s.Else)...)
@@ -138,27 +139,31 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 			l.dropErrors(&list, l.evaluated(&list, s.X))
 			return []ast.Stmt{block(list...), l.poll()}
 		}
-		return []ast.Stmt{do(l.expr(s.X)), l.enter()} // the cell may have been stopped while this waited
+		l.sequence(&list, s.X)
+		return append(list, do(l.expr(s.X)), l.enter()) // the cell may have been stopped while this waited
 	case *ast.IncDecStmt:
 		op := map[token.Token]token.Token{token.INC: token.ADD, token.DEC: token.SUB}[s.Tok]
-		return l.update(s.X, op, l.rightConstant(op, constant.MakeInt64(1), l.info.TypeOf(s.X)), false)
+		return l.update(s.X, op, nil)
 	case *ast.SendStmt:
+		l.sequence(&list, s.Chan, s.Value)
 		_, operands := l.communication(s)
-		return []ast.Stmt{&ast.SendStmt{Chan: operands[0].x, Value: operands[1].x}}
+		return append(list, &ast.SendStmt{Chan: operands[0].x, Value: operands[1].x})
 	case *ast.AssignStmt:
 		if s.Tok == token.ASSIGN || s.Tok == token.DEFINE {
 			return l.assign(s.Lhs, s.Rhs)
 		}
 		op := s.Tok - token.ADD_ASSIGN + token.ADD
-		return l.update(s.Lhs[0], op, l.rightOperand(op, s.Rhs[0]), l.acts(s.Rhs[0]))
+		return l.update(s.Lhs[0], op, s.Rhs[0])
 	case *ast.DeclStmt:
 		return l.declare(s.Decl.(*ast.GenDecl))
 	case *ast.ReturnStmt:
 		return l.returning(s)
 	case *ast.GoStmt:
-		return l.later(s.Call, l.value(reflect.ValueOf(l.runtime.Go)))
+		l.sequence(&list, s.Call)
+		return append(list, l.later(s.Call, l.value(reflect.ValueOf(l.runtime.Go)))...)
 	case *ast.DeferStmt:
-		return l.later(s.Call, l.deferrer)
+		l.sequence(&list, s.Call)
+		return append(list, l.later(s.Call, l.deferrer)...)
 	}
 	return nil // an empty statement
 }
@@ -167,6 +172,7 @@ func (l *lowerer) simple(s ast.Stmt) (list []ast.Stmt) {
 func (l *lowerer) returning(s *ast.ReturnStmt) (list []ast.Stmt) {
 	var values []operand
 	if len(s.Results) == 1 && l.fn.Results().Len() == 1 {
+		l.sequence(&list, s.Results[0])
 		values = []operand{l.operand(s.Results[0])}
 	} else {
 		values = l.evaluated(&list, s.Results...) // all before any is set, for "return b, a"

@@ -13,7 +13,7 @@ import (
 // valueSwitch lowers a switch to one without a tag.
 func (l *lowerer) valueSwitch(s *ast.SwitchStmt) []ast.Stmt {
 	list := l.stmt(s.Init)
-	test := l.expr
+	test := l.condition
 	if s.Tag != nil {
 		tag := l.evaluated(&list, s.Tag)[0]
 		test = func(e ast.Expr) ast.Expr { return l.equal(tag, l.operand(e)) }

@@ -231,3 +231,67 @@ func sampleCopiesAndPointers() {
 	*numbers = append(*numbers, 2)
 	fmt.Println(a, b, *q, *r, *n, row, byName, <-queue, list, first, later(), *numbers, (*numbers)[1])
 }
+
+// Go leaves this order open, but programs lean on its compiler's: a target's operands are read after the calls.
+func sampleTargetsAfterCalls() {
+	func() {
+		list, at := []int{0, 0}, 0
+		grow := func() int {
+			list = append(list[:len(list):len(list)], 0)
+			at++
+			return 7
+		}
+		list[0] = grow()
+		fmt.Println(list)
+		list[at] = grow()
+		fmt.Println(list)
+		list[1], list[at] = 5, grow()
+		fmt.Println(list)
+		list[at], at = grow(), 0
+		fmt.Println(list)
+	}()
+}
+
+func sampleVariablesAfterCalls() {
+	decode := func() (film Film, err error) { return film, json.Unmarshal([]byte(`{"title": "Up"}`), &film) }
+	film, _ := decode()
+	fmt.Println(film.Title)
+	n, cells := 0, []int{0}
+	next := func() int {
+		n++
+		cells[0] += 10
+		return n
+	}
+	a, b := n, next()
+	fmt.Println(a, b)
+	sum := n + next()
+	fmt.Println(sum)
+	pair := func(x, y int) int { return 100*x + y }
+	fmt.Println(pair(n, next()))
+	fmt.Println(pair(cells[0], next()))
+	fmt.Println([]int{n, next()})
+	fmt.Println(point{float64(n), float64(next())})
+	cells = append(cells, n, next())
+	fmt.Println(cells)
+	if n < next() {
+		fmt.Println("read before")
+	}
+	for n < next() {
+		fmt.Println("read before")
+		break
+	}
+	fmt.Println(len(cells) > 0 && n == next())
+	n += next()
+	cells[0] += next()
+	fmt.Println(n, cells[0])
+	stack := []int{1, 2, 3}
+	pop := func() int {
+		last := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		return last
+	}
+	stack = append(stack, pop()+pop())
+	fmt.Println(stack)
+	fmt.Println(len(stack), pop())
+	fmt.Println(n, next())
+}
