@@ -46,7 +46,7 @@ var (
 	basicTypes   = slices.Concat(integerTypes, floatTypes, []string{"complex64", "complex128", "bool", "string"})
 )
 
-// generator writes a program whose output the language defines exactly.
+// generator writes a program whose output the language defines exactly, but for when a variable is read beside a call.
 type generator struct {
 	*rand.Rand
 	strings.Builder
@@ -167,6 +167,9 @@ func (g *generator) statement(depth int) {
 func (g *generator) expression(t string, depth int) string {
 	if depth == 0 {
 		return g.pick(g.places[t]...)
+	}
+	if g.IntN(6) == 0 { // a call that may change its neighbours
+		return fmt.Sprintf("func() %s { %s = %s; return %s }()", t, g.pick(g.places[t]...), g.literal(t), g.pick(g.places[t]...))
 	}
 	a, b := g.expression(t, depth-1), g.expression(t, g.IntN(depth))
 	integer := g.expression(g.pick(integerTypes...), depth-1)
