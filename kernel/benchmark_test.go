@@ -125,6 +125,7 @@ func BenchmarkAgainstBaseline(b *testing.B) {
 		"floats":  "func() { xs, sum := make([]float64, 32), 0.0\nfor range 10_000 { for k := range xs { sum += xs[k] * xs[k] } } }()",
 		"calls":   "func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }\nfib(23);",
 		"swaps":   "func() { xs := make([]int, 64)\nfor i := range 100_000 { j := i & 63; xs[j], xs[63-j] = xs[63-j], xs[j] } }()",
+		"stores":  "func half(x float64) float64 { return x / 2 }\nfunc() { xs := make([]float64, 32)\nfor range 2000 { for k := range xs { xs[k] = half(xs[k]); xs[0] += xs[k] * half(1) } } }()",
 		"uint64":  "func() { h := uint64(1)\nfor range 300_000 { h = h*6364136223846793005 + 1; h ^= h >> 7 } }()",
 		"structs": "type P struct{ x float64 }\nfunc (p *P) add() { p.x++ }\np, m := &P{}, map[int]int{}\nfor i := range 50_000 { p.add(); m[i&63]++ }",
 	} {

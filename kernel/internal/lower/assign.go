@@ -152,7 +152,7 @@ func blank(e ast.Expr) bool {
 
 // receive puts values in targets, declaring those that are new. A nil value is the zero value.
 func (l *lowerer) receive(targets []ast.Expr, values []operand) (list []ast.Stmt) {
-	twoPhases := len(targets) > 1 && slices.ContainsFunc(targets[1:], mayFault)
+	twoPhases := l.recovers && len(targets) > 1 && slices.ContainsFunc(targets[1:], mayFault)
 	parallel := &ast.AssignStmt{Tok: token.ASSIGN}
 	for i, target := range targets {
 		if blank(target) {

@@ -7,6 +7,7 @@ import (
 
 // Go makes a multiple assignment in two phases: it evaluates the operands of both sides, and then assigns from
 // left to right. A nil pointer or a bad index faults in the second phase, but in gomacro before anything is assigned.
+// The phases double the time of a swap, so only a cell that can recover has them.
 
 func mayFault(target ast.Expr) bool {
 	_, variable := ast.Unparen(target).(*ast.Ident)
