@@ -74,7 +74,7 @@ func (s PlackettLuce) prepare(train *Rankings) (PlackettLuce, error) {
 }
 
 func (s PlackettLuce) data(train *Rankings) luce.Rankings {
-	return luce.Rankings{Orders: train.orders, Tied: train.tied, People: train.counts, TopK: s.TopK, Prior: s.Prior}
+	return luce.Rankings{Orders: train.orders, Tied: train.tied, People: train.counts, TopK: s.TopK, Prior: s.Prior}.Prepared()
 }
 
 // fit tries up to most classes, unless their number is set.

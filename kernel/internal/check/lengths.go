@@ -13,6 +13,9 @@ import (
 // measuredVariables returns the top-level variables that the declarations need, as those of a package.
 func (c *Cell) measuredVariables() (specs []ast.Spec) {
 	needed := c.measuredNames()
+	if len(needed) == 0 {
+		return nil
+	}
 	for _, s := range slices.Backward(initOrder(c.Body.List, spelled)) {
 		spec := asVarSpec(s)
 		if spec == nil || !slices.ContainsFunc(spec.Names, func(name *ast.Ident) bool { return needed[name.Name] }) {

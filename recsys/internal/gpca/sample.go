@@ -74,9 +74,5 @@ func (s *sample) asBasis(ctx context.Context, other *side) (basis, error) {
 	for k, c := range s.lines {
 		s.basis.set(k, other.vector(int(c)))
 	}
-	return s.basis, dense.MulSparse(ctx, matrix(s.basis.onesSums), s.ones, matrix(other.vectors))
-}
-
-func matrix(t factor.Table) dense.Matrix {
-	return dense.Matrix{Rows: t.Rows(), Cols: t.Width, Stride: t.Width, Data: t.Data}
+	return s.basis, dense.MulSparse(ctx, s.basis.onesSums.Matrix(), s.ones, other.vectors.Matrix())
 }

@@ -150,14 +150,15 @@ func (l *sketchedLine) lineSearch(p step, r int, moments []float32) {
 	simd.Dots(l.change, l.move, l.basis.vectors.Data, l.columns)
 	missed := simd.Dot(l.gradient, l.move) - simd.Dot(l.slope, l.change)
 	length := min(p.stretch, float32(reach/math.Sqrt(quadraticForm(moments, l.move[:own.rank+1]))))
+	before := p.cost(own, own.loss[r], at)
 	for range mostTries {
 		copy(l.trial, l.theta)
 		simd.Axpy(length, l.change, l.trial)
 		copy(l.tried, at)
 		simd.Axpy(length, l.move, l.tried)
 		loss := own.loss[r] + float64(simd.LogisticLoss(l.trial, l.zeros, l.weight)-l.drawnLoss-length*missed)
-		if p.cost(own, loss, l.tried) < p.cost(own, own.loss[r], at) {
-			own.sketch.gains[r] = p.cost(own, own.loss[r], at) - p.cost(own, loss, l.tried)
+		if after := p.cost(own, loss, l.tried); after < before {
+			own.sketch.gains[r] = before - after
 			own.loss[r] = loss
 			copy(own.vector(r), l.tried)
 			return

@@ -56,7 +56,7 @@ func TestEMWithTiesMaximisesEfronsLikelihood(t *testing.T) {
 	groups, orders, tied := tiedRankings(40)
 	for _, topK := range []bool{false, true} {
 		m := latent.Even(6, 1)
-		data := Rankings{Orders: orders, Tied: tied, People: slices.Repeat([]float64{1}, len(groups)), TopK: topK}
+		data := Rankings{Orders: orders, Tied: tied, People: slices.Repeat([]float64{1}, len(groups)), TopK: topK}.Prepared()
 		if _, err := latent.EM(t.Context(), loop.Plan{Steps: 500, Tolerance: 1e-15}, data, m); err != nil {
 			t.Fatal(err)
 		}

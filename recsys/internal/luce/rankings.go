@@ -3,7 +3,6 @@ package luce
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -19,6 +18,17 @@ type Rankings struct {
 	People []float64      // how many each voter stands for
 	TopK   bool           // a ranking's items also beat all that it leaves out
 	Prior  float64        // each γ has the prior γ^Prior·e^(−Prior·γ); 0 is maximum likelihood
+
+	blocks parallel.Blocks // of voters
+}
+
+// Prepared returns the rankings ready for Step.
+func (r Rankings) Prepared() Rankings {
+	r.blocks = parallel.Blocks{0, len(r.People)}
+	if least := 16*r.Orders.Cols + 4096; r.Orders.Len() > 4096 {
+		r.blocks = parallel.ForTotals(len(r.People), least, r.Orders.Count)
+	}
+	return r
 }
 
 // Of is a voter's ranking, and its ties or nil.
@@ -61,7 +71,7 @@ func (r Rankings) Losses(m latent.Mixture, heldOut []float64) (losses []float64)
 
 // Step implements latent.Problem.
 func (r Rankings) Step(ctx context.Context, m latent.Mixture) (float64, error) {
-	totals, err := latent.Expect(ctx, m, r.blocks(), func(t *latent.Totals, lo, hi int) {
+	totals, err := latent.Expect(ctx, m, r.blocks, func(t *latent.Totals, lo, hi int) {
 		voter := NewVoter(m, r.TopK)
 		likelihood := 1.0 // of the latest single voters: one logarithm serves for many
 		for v := lo; v < hi; v++ {
@@ -88,21 +98,6 @@ func (r Rankings) Step(ctx context.Context, m latent.Mixture) (float64, error) {
 	})
 	m.SetShares(totals.Voters)
 	return totals.LogLikelihood + r.maximise(m, totals), err
-}
-
-// blocks are up to 64, each with enough choices to be worth adding up its totals.
-func (r Rankings) blocks() parallel.Blocks {
-	const leastShared = 4096 // choices
-	count := 1
-	if r.Orders.Len() > leastShared {
-		count = 2 * min(max(r.Orders.Len()/(32*r.Orders.Cols+2*leastShared), 1), 32)
-	}
-	blocks := make(parallel.Blocks, count+1)
-	for b := range count {
-		blocks[b], _ = slices.BinarySearch(r.Orders.Start, b*r.Orders.Len()/count)
-	}
-	blocks[count] = len(r.People)
-	return blocks
 }
 
 // maximise is the MM step, γ = wins/denominator. It returns the log-prior from before.
