@@ -3,11 +3,11 @@ package recsys
 import (
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/build"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/read"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
+	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // dataset is what every kind of data embeds. A table's rows are its users, and its columns its items.

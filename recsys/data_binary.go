@@ -10,11 +10,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/build"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/read"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
+	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Binary is an immutable table of zeros and ones, with labelled rows and columns. Cells may be

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/prefbook/prefbook/internal/atomicfile"
-	"github.com/prefbook/prefbook/recsys/internal/table"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
 // WriteCSV writes a frame with every digit of its numbers, where gota keeps six decimals. Text that a

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/split"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
 )
 
 // SplitAt trains on the events before a moment, and tests on the rest. Each side is added up by itself.

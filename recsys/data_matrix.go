@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/build"
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/read"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
+	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Matrix is a gonum matrix with labelled rows and columns, stored sparsely: what [Binary] is to zeros

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/build"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 )
 
 // Core keeps the largest part of the ratings in which every user has at least perUser ratings and every

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/read"
+	"github.com/prefbook/prefbook/recsys/internal/input/read"
 )
 
 // Source is a table to read, and the settings for what cannot be inferred from it. Give one of Path,

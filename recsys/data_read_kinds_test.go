@@ -11,7 +11,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/table"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
 // dumpFrame lists the rows of a value's frame, with | between.

@@ -11,9 +11,9 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/table"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Titles maps items' ids to their names.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // AnySplit is data of any kind in two parts, such as a Split.
@@ -57,7 +57,7 @@ func (s ratingsSplit) fold() fold {
 	held := eval.Ratings{Train: cellsOf(s.Train), Test: cellsOf(s.Test), Zero: s.zero}
 	given := s.Given()
 	if given != nil {
-		held.Train = foldin.Merge(held.Train, cellsOf(given), replace).All
+		held.Train = scoring.Merge(held.Train, cellsOf(given), replace).All
 	}
 	return fold{
 		Fold:   held,

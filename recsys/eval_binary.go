@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/celleval"
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/roc"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/celleval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // EvaluateBinary measures how well a model's scores reconstruct every known cell of a table, as Schein
@@ -61,7 +61,7 @@ func EvaluateScores(labels []bool, scores []float64) (*BinaryReport, error) {
 	if k := slices.IndexFunc(scores, scoring.NotFinite); k >= 0 {
 		return nil, fmt.Errorf("EvaluateScores: score %d is %v", k+1, scores[k])
 	}
-	index := roc.NewIndex(where(scores, labels, 0))
+	index := metrics.NewIndex(where(scores, labels, 0))
 	tally := index.NewTally()
 	for k, score := range scores {
 		if !labels[k] {

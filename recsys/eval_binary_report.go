@@ -6,8 +6,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/roc"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // BinaryReport says how well scores tell ones from zeros. The errors are shares, not percentages,
@@ -24,13 +24,13 @@ type BinaryReport struct {
 	// probabilities from 0.001 to 0.999. It is NaN for any model whose scores only rank.
 	LogLoss float64
 
-	curve   roc.Curve
+	curve   metrics.Curve
 	heldOut bool
 
 	unknownRows, unknownColumns string // those that the model lacks
 }
 
-func newBinaryReport(curve roc.Curve, loss float64) (*BinaryReport, error) {
+func newBinaryReport(curve metrics.Curve, loss float64) (*BinaryReport, error) {
 	zeros, ones := curve.Totals()
 	if zeros == 0 || ones == 0 {
 		return nil, fmt.Errorf("there are %v ones and %v zeros to measure, and both are needed", ones, zeros)

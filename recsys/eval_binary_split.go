@@ -5,11 +5,11 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // CellSplit is a table with some of its cells hidden, for [EvaluateCells].

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/digest"
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/output/digest"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // Compare fits several models on the same folds, measures them, and tests their differences.

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // seedsOf is how many times a model is fitted on each fold. The default is the fewest that give the

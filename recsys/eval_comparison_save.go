@@ -12,9 +12,9 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/internal/atomicfile"
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/table"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 const (

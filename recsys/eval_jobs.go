@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/prefbook/prefbook/recsys/internal/digest"
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/output/digest"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // Job is one fit and its measurement, as plain data.

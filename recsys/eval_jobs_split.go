@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // ratingsSplit is all that decides a fold of ratings.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/digest"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/digest"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // exactly spells out all that a comparison found, to the last bit, but not its times.

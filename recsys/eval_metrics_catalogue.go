@@ -3,8 +3,8 @@ package recsys
 import (
 	"math"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
 )
 
 // CatalogueNDCG is the NDCG of the top K recommendations, where each held-out item gains 1. K defaults to 10.

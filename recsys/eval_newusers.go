@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
 // NewUsers keeps some users out of training altogether. Each shows a part of their history, which the

@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/plpa"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // Game is a pairing to predict.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 )
 
 // LogLoss is the mean of −ln P(what happened), over held-out games or whole rankings. Lower is better.

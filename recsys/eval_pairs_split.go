@@ -9,12 +9,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/counted"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/split"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // PairSplit is comparisons in two parts: a model is fitted on Train and measured on Test.
@@ -77,7 +76,7 @@ func (p *Pairs) rows() countedRows[PairSplit] {
 		noun:   "comparisons",
 		counts: p.games.Weight,
 		bytes:  float64(p.Len()) * float64(perGame+perFeature*len(p.games.Features)),
-		cases: func(rows counted.Rows) split.Cases {
+		cases: func(rows split.Rows) split.Cases {
 			return rows.Cases(split.Cases{Start: p.voterStarts(), Times: p.games.Time})
 		},
 		join: func(train, test []float64) PairSplit { return PairSplit{p.withCounts(train), p.withCounts(test)} },
@@ -96,17 +95,17 @@ type countedRows[S any] struct {
 	noun   string
 	counts []float64 // how many games or people each row stands for
 	bytes  float64   // of a copy
-	cases  func(rows counted.Rows) split.Cases
+	cases  func(rows split.Rows) split.Cases
 	join   func(train, test []float64) S // given how much of each row's count is on each side
 }
 
 // cut makes a case of each game or person, so that a row with a count can be on both sides.
-func (c countedRows[S]) cut(rule any, copies int) (counted.Rows, error) {
+func (c countedRows[S]) cut(rule any, copies int) (split.Rows, error) {
 	const spareCases, perCase = 4_000_000, 32 // a place in a shuffle, a time and a side
 	if err := settings.Check(rule); err != nil {
-		return counted.Rows{}, err
+		return split.Rows{}, err
 	}
-	rows := counted.Cut(c.counts, spareCases)
+	rows := split.Cut(c.counts, spareCases)
 	return rows, memory.Check(settings.TypeName(rule), float64(copies)*c.bytes+perCase*float64(rows.Len()))
 }
 
@@ -142,7 +141,7 @@ func (c countedRows[S]) folds(s KFold) ([]S, error) {
 	return folds, nil
 }
 
-func (c countedRows[S]) divide(name string, rows counted.Rows, sides []split.Side) (none S, err error) {
+func (c countedRows[S]) divide(name string, rows split.Rows, sides []split.Side) (none S, err error) {
 	train, test := rows.On(split.Train, sides), rows.On(split.Test, sides)
 	if slices.Max(train) == 0 || slices.Max(test) == 0 {
 		return none, fmt.Errorf("%s: this leaves %d %s to train on and %d to test on, and needs some of each", name, wholeCount(train), c.noun, wholeCount(test))

@@ -7,9 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/split"
-	"github.com/prefbook/prefbook/recsys/internal/topn"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/models/topn"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 const (

@@ -10,15 +10,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/counted"
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/latent"
-	"github.com/prefbook/prefbook/recsys/internal/luce"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/split"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/models/latent"
+	"github.com/prefbook/prefbook/recsys/internal/models/luce"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // RankingSplit is rankings in two parts: a model is fitted on Train and measured on Test. Each ranking stays whole.
@@ -36,7 +35,7 @@ func (s KFold) SplitRankings(r *Rankings) ([]RankingSplit, error) {
 		return nil, fmt.Errorf("KFold: %w", errNoRankings)
 	}
 	rows := r.rows()
-	rows.cases = func(people counted.Rows) split.Cases { return split.Cases{Start: []int{0, people.Len()}} }
+	rows.cases = func(people split.Rows) split.Cases { return split.Cases{Start: []int{0, people.Len()}} }
 	return rows.folds(s)
 }
 
@@ -53,7 +52,7 @@ func (r *Rankings) rows() countedRows[RankingSplit] {
 		noun:   "rankings",
 		counts: r.counts,
 		bytes:  perItem*float64(r.orders.Len()) + perVoter*float64(r.Len()),
-		cases:  func(people counted.Rows) split.Cases { return split.Cases{Start: countFrom(0, people.Len()+1)} },
+		cases:  func(people split.Rows) split.Cases { return split.Cases{Start: countFrom(0, people.Len()+1)} },
 		join:   func(train, test []float64) RankingSplit { return RankingSplit{r.withCounts(train), r.withCounts(test)} },
 	}
 }

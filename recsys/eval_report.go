@@ -7,8 +7,8 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/stats"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 )
 
 // Report is one model's results. Its intervals are 95% intervals across users.

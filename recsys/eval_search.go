@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // Search finds the best of several settings on validation data. It is a Fitter itself, so inside

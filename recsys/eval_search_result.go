@@ -10,9 +10,9 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/stats"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // SearchResult is what a Search found. The winner's validation score is optimistic: measure it afresh.

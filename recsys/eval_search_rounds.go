@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 )
 
 // After a trial round, one candidate in dropRatio goes on, and at least fewestKept.

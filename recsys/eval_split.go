@@ -6,7 +6,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Split is ratings in two parts: a model is fitted on Train and measured on Test.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/split"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // Holdout hides some of each user's ratings. Every user keeps at least one to train on.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/shrink"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // ItemMean predicts each item's mean rating, the same for everyone. It is the baseline that a

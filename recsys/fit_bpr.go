@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/prefbook/prefbook/recsys/internal/bpr"
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/bpr"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // BPR ranks the whole catalogue by a factor model that learns to put each of a user's items above a

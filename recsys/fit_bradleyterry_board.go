@@ -11,9 +11,9 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Leaderboard lists the items, best first: "rank", "item", "strength" (centred log-odds), its 95% interval

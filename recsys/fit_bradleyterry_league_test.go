@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/build"
-	"github.com/prefbook/prefbook/recsys/internal/games"
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 )
 
 // league plants synthetic games between random items, which are named by their numbers.

@@ -10,12 +10,12 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/axes"
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Project returns a model of other rows, on the same axes. Its summary measures those rows.
@@ -139,7 +139,7 @@ func (m *ComponentModel) FoldIn(ctx context.Context, extra *Ratings) (*Component
 	return folded, nil
 }
 
-func (m *ComponentModel) foldIn(ctx context.Context, f foldin.Merged, extra *Ratings) (*ComponentModel, error) {
+func (m *ComponentModel) foldIn(ctx context.Context, f scoring.Merged, extra *Ratings) (*ComponentModel, error) {
 	users := f.All.Users
 	absent := math.NaN()
 	if m.events || extra.counts {
@@ -168,9 +168,9 @@ func (m *ComponentModel) foldIn(ctx context.Context, f foldin.Merged, extra *Rat
 		return nil, err
 	}
 	rows := fresh
-	rows.Means.Data = foldin.Table(f, m.factors.Users.Data, fresh.Means.Data, fresh.Means.Width)
+	rows.Means.Data = scoring.MergeRows(f, m.factors.Users.Data, fresh.Means.Data, fresh.Means.Width)
 	if m.hasPosterior {
-		rows.Deviations.Data = foldin.Table(f, m.deviations.Data, fresh.Deviations.Data, fresh.Deviations.Width)
+		rows.Deviations.Data = scoring.MergeRows(f, m.deviations.Data, fresh.Deviations.Data, fresh.Deviations.Width)
 	}
 	folded := m.withRows(m.matrixOf(users, all), rows)
 

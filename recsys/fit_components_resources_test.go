@@ -5,11 +5,11 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/gpca"
-	"github.com/prefbook/prefbook/recsys/internal/mpca"
-	"github.com/prefbook/prefbook/recsys/internal/normalfa"
-	"github.com/prefbook/prefbook/recsys/internal/pca"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
+	"github.com/prefbook/prefbook/recsys/internal/models/mpca"
+	"github.com/prefbook/prefbook/recsys/internal/models/normalfa"
+	"github.com/prefbook/prefbook/recsys/internal/models/pca"
 )
 
 // scatteredOnes is synthetic, and has no structure.

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/simd"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 func persistComponents[F componentMethod](m *ComponentModel, a *store.Archive, method F) scoring.Engine {

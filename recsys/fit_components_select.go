@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // task is what the model will be asked. A complete table of events has no cell to impute, so its model

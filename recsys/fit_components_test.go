@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // plantedTable has cells x, drawn about theta, which is of rank 2 plus a bias for each column.

@@ -12,11 +12,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/axes"
-	"github.com/prefbook/prefbook/recsys/internal/gpca"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Factors returns the model as matrices: its scores are coordinates × loadingsᵀ, plus a bias for each

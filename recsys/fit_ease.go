@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/dense"
-	"github.com/prefbook/prefbook/recsys/internal/ease"
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/ease"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // EASE ranks the whole catalogue by a regression of each item on all the others (Steck 2019). It holds

@@ -6,15 +6,15 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/store"
-	"github.com/prefbook/prefbook/recsys/internal/tune"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // eventMethod is a fitter of the whole catalogue, with its defaults filled in for some data.
@@ -93,7 +93,7 @@ func (e eventMethod) fitChecked(ctx context.Context, values events.Values) (*eve
 	if refit {
 		model, history, err = e.fitValues(ctx, values)
 	} else {
-		merged := foldin.Merged{Former: ids.Every(values.Rows()), Changed: held.Users}
+		merged := scoring.Merged{Former: ids.Every(values.Rows()), Changed: held.Users}
 		merged.All.Matrix = values
 		model, err = model.FoldIn(ctx, merged)
 	}

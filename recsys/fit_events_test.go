@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // syntheticCounts draws up to perUser items for each user, with a long tail of popularity. With the

@@ -8,13 +8,12 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/als"
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/als"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // defaultRank and two biases fill two cache lines exactly.
@@ -34,7 +33,7 @@ type factored struct {
 // withUsers returns the model of a fold-in, given the rows of the users that it changed.
 func (m *factored) withUsers(f folding, rows factor.Table) factored {
 	factors := *m.factors
-	factors.Users.Data = foldin.Table(f.Merged, factors.Users.Data, rows.Data, rows.Width)
+	factors.Users.Data = scoring.MergeRows(f.Merged, factors.Users.Data, rows.Data, rows.Width)
 	f.engine = &factors
 	return factored{f.fitted, &factors}
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/graph"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/graph"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // GraphFilter ranks the whole catalogue by smoothing a user's items over the graph of who has what

@@ -8,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/axes"
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/gpca"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // LogisticPCA models the log-odds of binary cells as Θ = UV + Δ, of low rank and with a bias for each

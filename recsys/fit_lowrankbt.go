@@ -7,13 +7,13 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/als"
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/models/als"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // LowRankBT is a low-rank Bradley–Terry model, or logistic PCA of pairwise preferences:

@@ -9,13 +9,13 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/simd"
-	"github.com/prefbook/prefbook/recsys/internal/store"
-	"github.com/prefbook/prefbook/recsys/internal/topn"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/topn"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // mixture is what the latent class models embed. Classes are numbered from 1, largest first.
@@ -175,7 +175,7 @@ func (m *mixture) card() show.Card {
 func (m *mixture) withUsers(f folding, mix factor.Table) mixture {
 	folded := *m
 	folded.fitted = f.fitted
-	folded.mix.Data = foldin.Table(f.Merged, m.mix.Data, mix.Data, mix.Width)
+	folded.mix.Data = scoring.MergeRows(f.Merged, m.mix.Data, mix.Data, mix.Width)
 	return folded
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/neighbours"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/neighbours"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // neighbourhood is what UserKNN, ItemKNN and EigenRank embed. Neighbours come from the pool, the

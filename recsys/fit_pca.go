@@ -8,12 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/axes"
-	"github.com/prefbook/prefbook/recsys/internal/cells"
-	"github.com/prefbook/prefbook/recsys/internal/crossval"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/mpca"
-	"github.com/prefbook/prefbook/recsys/internal/pca"
+	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/mpca"
+	"github.com/prefbook/prefbook/recsys/internal/models/pca"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // PCA is linear principal component analysis, with centred columns. A sparse table stays sparse.

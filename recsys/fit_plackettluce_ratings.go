@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // FitModel reads each user's ratings as a ranking with ties, for the Fitter interface.

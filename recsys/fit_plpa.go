@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/plpa"
-	"github.com/prefbook/prefbook/recsys/internal/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // PLPA is probabilistic latent preference analysis (Liu, Zhao & Yang 2009). Each taste class is a

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/plpa"
-	"github.com/prefbook/prefbook/recsys/internal/shrink"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
 )
 
 // The default trains on draws of γ and predicts from their means, and a user's mix fits their own

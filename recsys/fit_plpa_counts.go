@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/shrink"
-	"github.com/prefbook/prefbook/recsys/internal/split"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // fitCounts fits pLPA to counts, and mixes its scores with the logarithm of popularity.

@@ -7,14 +7,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/games"
-	"github.com/prefbook/prefbook/recsys/internal/latent"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/plpa"
-	"github.com/prefbook/prefbook/recsys/internal/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
+	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/latent"
+	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // FitPairs learns from comparisons, such as those of a click log. Each counts as often as it was seen,

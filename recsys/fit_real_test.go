@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/prefbook/prefbook/recsys/internal/prefs"
+	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 )
 
 var allFolds = flag.Bool("folds", false, "use all five folds in the real-data checks, and not only the first")

@@ -3,8 +3,8 @@ package recsys
 import (
 	"math"
 
-	"github.com/prefbook/prefbook/recsys/internal/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // standard maps ratings to a mean of 0 and a standard deviation of 1, so that one set of defaults

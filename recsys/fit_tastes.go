@@ -11,10 +11,10 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/bt"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/latent"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/bt"
+	"github.com/prefbook/prefbook/recsys/internal/models/latent"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // mostClasses is how many Tastes tries by default.

@@ -8,13 +8,13 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/blend"
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/store"
-	"github.com/prefbook/prefbook/recsys/internal/tune"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // TopN is our best ranker of the whole catalogue. It hides a part of its training data, and on that

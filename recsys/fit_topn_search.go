@@ -8,15 +8,15 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/prefbook/prefbook/recsys/internal/blend"
-	"github.com/prefbook/prefbook/recsys/internal/ease"
-	"github.com/prefbook/prefbook/recsys/internal/events"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/store"
-	"github.com/prefbook/prefbook/recsys/internal/tune"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/models/ease"
+	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // The limits of TopN's search. They are sizes and not times, so that the same data gives the same model.

@@ -6,7 +6,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // Columns are built with their type stated: gota's detection would merge ids such as 007 and 7.

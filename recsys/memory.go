@@ -1,6 +1,6 @@
 package recsys
 
-import "github.com/prefbook/prefbook/recsys/internal/memory"
+import "github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 
 // MemoryLimit is the most bytes that this process can use as things stand, under the machine's and any
 // container's limits. This package changes no setting of its host: a program that runs close to a limit

@@ -15,7 +15,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/stats"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 )
 
 // fitTable is the Fit of a fitter of tables, or nil for any other.

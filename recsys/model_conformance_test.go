@@ -18,7 +18,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // conformer is a fitter to test, and what its scores follow.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
 // reason is one part of a score.

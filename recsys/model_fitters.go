@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // FitFunc makes a named Fitter of a function, so that it can enter a comparison, a blend or a search.

@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/foldin"
-	"github.com/prefbook/prefbook/recsys/internal/ids"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // FoldIn calls the FoldIn method of any model of this package, such as one from Load, or FoldInModel
@@ -34,7 +33,7 @@ func FoldIn(ctx context.Context, m Model, extra *Ratings) (Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := foldin.Merge(scorer.Data, cellsOf(known), replace).All
+	all := scoring.Merge(scorer.Data, cellsOf(known), replace).All
 	return TrainedOn(folded, ratingsFrom(all, extra)), nil
 }
 
@@ -74,7 +73,7 @@ func KnownTo(m Model, r *Ratings) (*Ratings, error) {
 // folding is a model with users added, before their parameters are known.
 type folding struct {
 	fitted // with the larger set of users, and the old engine
-	foldin.Merged
+	scoring.Merged
 }
 
 func replace(_, extra float64) float64 { return extra }
@@ -85,7 +84,7 @@ func (m *fitted) fold(extra *Ratings) (folding, error) {
 	if err := m.checkExtra(extra); err != nil {
 		return folding{}, fmt.Errorf("FoldIn: %w", err)
 	}
-	f := folding{fitted: *m, Merged: foldin.Merge(m.trainingCells(), cellsOf(extra), replace)}
+	f := folding{fitted: *m, Merged: scoring.Merge(m.trainingCells(), cellsOf(extra), replace)}
 	f.users = f.All.Users
 	f.seen = f.All.Pattern
 	if m.train != nil {

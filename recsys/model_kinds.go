@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // kinds lists every built-in model. It drives saving, FoldIn, the conformance suite and the benchmarks.

@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/internal/atomicfile"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/store"
-	"github.com/prefbook/prefbook/recsys/internal/table"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // Save writes one of this package's models to a file, with its ids, its settings and its training

@@ -18,7 +18,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // ratingsToSave is 8 users × 6 items with two tastes, from the given user on.

@@ -3,8 +3,8 @@ package recsys
 import (
 	"fmt"
 
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // checkFit is the first line of a Fit or a Split of ratings.

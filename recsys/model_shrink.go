@@ -6,15 +6,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/blend"
-	"github.com/prefbook/prefbook/recsys/internal/factor"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
-	"github.com/prefbook/prefbook/recsys/internal/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
-	"github.com/prefbook/prefbook/recsys/internal/show"
-	"github.com/prefbook/prefbook/recsys/internal/shrink"
-	"github.com/prefbook/prefbook/recsys/internal/split"
-	"github.com/prefbook/prefbook/recsys/internal/store"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // checkRatings is checkFit for a model that learns from how ratings differ.

@@ -3,7 +3,7 @@ package recsys
 import (
 	"context"
 
-	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // Progress is the state of a running fit, evaluation or download.

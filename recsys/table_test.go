@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 func TestTableShowsEndsAndKeepsTextAsText(t *testing.T) {

@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/digest"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/digest"
 )
 
 //go:embed driver.py

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // A worker starts this program as: PROGRAM -prefbook-worker JOB SPLIT OUTPUT. All three are files.

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Dataset is a set of ratings, with its items' titles and its origin.

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/prefbook/prefbook/internal/atomicfile"
-	"github.com/prefbook/prefbook/recsys/internal/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // The largest archive in the catalogue has 239 MB, and unpacks to about 1 GB.

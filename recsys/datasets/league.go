@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // League generates synthetic games between random items, from Davidson's model. Strengths are standard

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // Synthetic generates ratings of 1 to 5 stars by users who belong to planted taste classes. Each class

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // SyntheticBinary generates a table whose log-odds have a planted low rank. Its rows fall into the

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Truth is what Synthetic planted. It is a recsys.Model, and the best that any model can hope to be.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
 // codes numbers the values of a column, or of several, in ascending order. Grouping, sorting and joining

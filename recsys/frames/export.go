@@ -7,7 +7,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Markdown writes a frame, with all its rows and columns, or a report, as a notebook shows it. Its text

@@ -20,7 +20,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/internal/nearest"
-	"github.com/prefbook/prefbook/recsys/internal/parallel"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
 
 // mostRows lets rows and groups be numbered by int32.

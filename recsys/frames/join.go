@@ -9,8 +9,8 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/memory"
-	"github.com/prefbook/prefbook/recsys/internal/show"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 const (

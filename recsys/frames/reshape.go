@@ -7,7 +7,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // Select keeps the named columns, in the order given.

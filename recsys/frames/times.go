@@ -8,7 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	files "github.com/prefbook/prefbook/recsys/internal/table"
+	files "github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
 const (

@@ -1,0 +1,90 @@
+// Package eval measures models on held-out data, and tests their differences.
+//
+// A Fold turns a model into an Outcome for each test user, a Measure turns an Outcome into a number,
+// and a Report adds those up. Only the Fold knows what kind of data there is.
+package eval
+
+import (
+	"math"
+
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+)
+
+// Task is what a family of metrics asks of a model.
+type Task int
+
+// The tasks.
+const (
+	RankHeldOut Task = iota
+	RankCatalogue
+	PredictRatings
+	PredictResults
+)
+
+var candidates = [...]string{
+	RankHeldOut:    "the user's held-out items",
+	RankCatalogue:  "all training items that the user has not rated; every held-out item is a hit",
+	PredictRatings: "the held-out ratings, with scores clipped to the scale",
+	PredictResults: "the chances given to the held-out results",
+}
+
+// Candidates says what the task's metrics look at.
+func (t Task) Candidates() string { return candidates[t] }
+
+// Measure is how to compute a metric.
+type Measure struct {
+	Name          string
+	Task          Task
+	Depth         int  // how many recommendations it looks at
+	Root          bool // the mean's square root is reported
+	LowerIsBetter bool
+	Serial        bool                      // it calls a user's code, and so stays on the caller's goroutine
+	Needs         string                    // what a user must have, or be left out
+	Gain          func(zero float64) string // spells out its gain, if it has one
+
+	// One of these two is set. A weight of 0 leaves the user out.
+	OfUser  func(o *Outcome) (value, weight float64)
+	OfLists func(exposure []float64) float64 // given how many lists each item is in
+}
+
+// Finish turns a mean of the users' values into the metric.
+func (m Measure) Finish(mean float64) float64 {
+	if m.Root {
+		return math.Sqrt(mean)
+	}
+	return mean
+}
+
+// Defined adapts a metric that weighs all users alike, but has no value for some.
+func Defined(value float64, defined bool) (_, weight float64) {
+	if !defined {
+		return 0, 0
+	}
+	return value, 1
+}
+
+// Outcome is what a model made of one user's held-out data. Only the parts that some measure needs are set.
+type Outcome struct {
+	User string
+
+	// For held-out ratings.
+	Ratings, Scores []float64
+	List            metrics.List
+	Zero            float64 // the rating whose gain is zero
+	Scale           Scale
+
+	// For the catalogue.
+	Catalogue   *Catalogue
+	Recommended []int32 // best first, as the catalogue numbers them
+	HeldOut     func() []string
+	Hits        metrics.Hits
+
+	// For games and rankings.
+	Forecasts Forecasts
+}
+
+// Scale is the range to which a model's predicted ratings are clipped.
+type Scale struct{ Low, High float64 }
+
+// Top is the first k recommendations, or all if there are fewer.
+func (o *Outcome) Top(k int) []int32 { return o.Recommended[:min(k, len(o.Recommended))] }

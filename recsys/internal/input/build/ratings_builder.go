@@ -1,0 +1,222 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+)
+
+// RatingsBuilder gathers ratings in any order, on any number of threads. Fill its parts, and then
+// call Gather and Merge.
+type RatingsBuilder struct {
+	Name, Unit string // the source, and what it calls a row
+	Timed      bool
+
+	parts   []*Part
+	batches []*Batch // of all parts, in the source's order, once gathered
+	repeats bool     // a user has an item twice
+
+	mutex         sync.Mutex
+	rows, checked int // room made so far, and how much of it memory was last checked for
+}
+
+const cacheLine = 64
+
+// Part is one thread's share, under its own numbering of the ids.
+type Part struct {
+	Users, Items ids.Interner
+	builder      *RatingsBuilder
+	batches      []*Batch
+	_            [cacheLine]byte // keeps two threads apart
+}
+
+// Batch is a run of ratings, in the source's order.
+type Batch struct {
+	place        int
+	users, items []int32
+	values       []float64
+	times        []int64
+	offset       int        // the last rating's line, less its position
+	shifts       []lineMark // where that changed
+}
+
+type lineMark struct{ position, offset int }
+
+// NewPart adds a thread's share. It is not safe for concurrent use.
+func (b *RatingsBuilder) NewPart() *Part {
+	part := &Part{builder: b}
+	b.parts = append(b.parts, part)
+	return part
+}
+
+// NewBatch makes room for rows ratings, if there is also memory to sort all that have been gathered.
+// place orders it among the batches of all parts.
+func (p *Part) NewBatch(place, rows int) (*Batch, error) {
+	if err := p.builder.reserve(rows); err != nil {
+		return nil, err
+	}
+	b := &Batch{place: place, users: make([]int32, 0, rows), items: make([]int32, 0, rows), values: make([]float64, 0, rows)}
+	if p.builder.Timed {
+		b.times = make([]int64, 0, rows)
+	}
+	p.batches = append(p.batches, b)
+	return b, nil
+}
+
+// sortedBytes is the size of one rating in Ratings. In a batch it also has its user's number.
+func (b *RatingsBuilder) sortedBytes() float64 {
+	if b.Timed {
+		return IndexBytes + 2*ValueBytes
+	}
+	return IndexBytes + ValueBytes
+}
+
+func (b *RatingsBuilder) reserve(rows int) error {
+	const rowsBetweenChecks = 1 << 18 // even if each brings two new ids, they fit in the memory check's reserve
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.rows += rows
+	if b.rows < b.checked+rowsBetweenChecks {
+		return nil
+	}
+	b.checked = b.rows
+	sorted := b.sortedBytes() * float64(b.rows)
+	batch := (b.sortedBytes() + IndexBytes) * float64(rows)
+	return memory.Check(fmt.Sprintf("reading the first %d rows of %s", b.rows, b.Name), sorted+batch)
+}
+
+// Full reports whether the room that was made is used up.
+func (b *Batch) Full() bool { return len(b.users) == cap(b.users) }
+
+// Add adds a rating. The time is ignored unless the builder is Timed.
+func (b *Batch) Add(user, item int32, rating float64, time int64, line int) {
+	if offset := line - len(b.users); offset != b.offset {
+		b.offset = offset
+		b.shifts = append(b.shifts, lineMark{len(b.users), offset})
+	}
+	b.users = append(b.users, user)
+	b.items = append(b.items, item)
+	b.values = append(b.values, rating+0) // −0 + 0 is 0
+	if b.times != nil {
+		b.times = append(b.times, time)
+	}
+}
+
+// line is where the batch's rating k came from.
+func (b *Batch) line(k int) int {
+	for _, shift := range slices.Backward(b.shifts) {
+		if shift.position <= k {
+			return k + shift.offset
+		}
+	}
+	return k
+}
+
+// Gather sorts the ratings by user and item. Repeats stay, in the source's order.
+func (b *RatingsBuilder) Gather() (Ratings, error) {
+	var r Ratings
+	if err := b.renumber(&r); err != nil {
+		return r, err
+	}
+	if r.Users.Len() == 0 {
+		return r, fmt.Errorf("%s: %w", b.Name, ErrNoRatings)
+	}
+	counts := make([]int, r.Users.Len())
+	for _, batch := range b.batches {
+		for _, u := range batch.users {
+			counts[u]++
+		}
+	}
+	m := &r.ByUser
+	m.Pattern = sparse.Pattern{Cols: r.Items.Len(), Start: sparse.Starts(counts)}
+	var group sync.WaitGroup
+	group.Go(func() { m.Col = byRow(b.batches, m.Start, func(b *Batch) []int32 { return b.items }) })
+	if b.Timed {
+		group.Go(func() { r.Times = byRow(b.batches, m.Start, func(b *Batch) []int64 { return b.times }) })
+	}
+	m.Val = byRow(b.batches, m.Start, func(b *Batch) []float64 { return b.values })
+	group.Wait()
+	b.repeats = r.sortRows()
+	return r, nil
+}
+
+// renumber gives r the ids of all parts, and puts all batches in order and in r's numbering.
+func (b *RatingsBuilder) renumber(r *Ratings) error {
+	var users, items []*ids.Interner
+	names := 0
+	for _, p := range b.parts {
+		users = append(users, &p.Users)
+		items = append(items, &p.Items)
+		b.batches = append(b.batches, p.batches...)
+		names += p.Users.Len() + p.Items.Len()
+	}
+	if err := memory.Check("indexing the ids of "+b.Name, IDBytes*float64(names)+b.sortedBytes()*float64(b.rows)); err != nil {
+		return err
+	}
+	var userAt, itemAt [][]int32
+	r.Users, userAt = ids.Merge(users...)
+	r.Items, itemAt = ids.Merge(items...)
+	slices.SortStableFunc(b.batches, func(x, y *Batch) int { return x.place - y.place })
+	return parallel.Each(context.Background(), parallel.Even(len(b.parts), 1), func(p, _ int) {
+		for _, batch := range b.parts[p].batches {
+			ids.Renumber(batch.users, userAt[p])
+			ids.Renumber(batch.items, itemAt[p])
+		}
+	})
+}
+
+// byRow lays one field of the batches out by user, each user's in the source's order.
+func byRow[T any](batches []*Batch, start []int, field func(*Batch) []T) []T {
+	laid := make([]T, start[len(start)-1])
+	next := slices.Clone(start)
+	for _, batch := range batches {
+		values := field(batch)
+		for k, u := range batch.users {
+			laid[next[u]] = values[k]
+			next[u]++
+		}
+	}
+	return laid
+}
+
+// Merge leaves one value for each user and item of what Gather gave. With a nil merger the latest
+// wins, and two that differ at that time are an error.
+func (b *RatingsBuilder) Merge(r *Ratings, merger Merger) error {
+	if !b.repeats {
+		return nil
+	}
+	c := r.merge(merger)
+	if c == nil {
+		return nil
+	}
+	first := b.place(c.user, c.item, c.values[0], c.time)
+	second := b.place(c.user, c.item, c.values[1], c.time)
+	return fmt.Errorf(`%s: user %q rates item %q %v in %s and %v in %s, and no time says which is later: set Source.Duplicates to "last", "first", "mean", "sum" or "max"`,
+		b.Name, r.Users.Name(c.user), r.Items.Name(int(c.item)), c.values[0], first, c.values[1], second)
+}
+
+// Place says where the value at a position of what Gather gave came from, as in "line 7".
+func (b *RatingsBuilder) Place(r Ratings, position int) string {
+	var time int64
+	if b.Timed {
+		time = r.Times[position]
+	}
+	return b.place(r.userAt(position), r.ByUser.Col[position], r.ByUser.Val[position], time)
+}
+
+func (b *RatingsBuilder) place(user int, item int32, value float64, time int64) string {
+	for _, batch := range b.batches {
+		for k, u := range batch.users {
+			if int(u) == user && batch.items[k] == item && batch.values[k] == value && (!b.Timed || batch.times[k] == time) {
+				return fmt.Sprint(b.Unit, " ", batch.line(k))
+			}
+		}
+	}
+	return "several " + b.Unit + "s"
+}

@@ -1,0 +1,207 @@
+package read
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
+)
+
+// gameReader turns a table's rows into games.
+type gameReader struct {
+	*table.Table
+	at       []int
+	sided    bool
+	codes    *codes
+	voters   userColumn
+	results  *resultParser
+	numbers  [gameRoles]table.Numbers // for the scores and the counts
+	clock    table.Clock
+	features []feature
+	game     build.Game // the current row's
+	builder  *build.PairsBuilder
+
+	anonymous, unplayed, uncounted int // rows left out
+}
+
+// Pairs reads one game a row: a winner and a loser, or two sides with a result or with their scores.
+func (s Source) Pairs(c PairColumns) (build.Pairs, Notes, error) {
+	t, err := s.open(3)
+	if err != nil {
+		return build.Pairs{}, nil, err
+	}
+	defer t.Close()
+	l, at, err := s.locateGames(t, c)
+	if err != nil {
+		return build.Pairs{}, nil, err
+	}
+	r := &gameReader{Table: t, at: at, sided: hasSides(l)}
+	if err := r.prepare(s, c); err != nil {
+		return build.Pairs{}, nil, err
+	}
+	if err := t.Each(r.add); err != nil {
+		return build.Pairs{}, nil, err
+	}
+	for _, f := range r.features {
+		for _, column := range f.columns {
+			l.Roles = append(l.Roles, table.Role{Holds: "a feature"})
+			at = append(at, column)
+		}
+	}
+	notes := columnNotes(t, l, at)
+	notes.Count(anonymousNote, r.anonymous)
+	notes.Count("games with no result, left out", r.unplayed)
+	notes.Count("rows with a count of 0, left out", r.uncounted)
+	pairs, err := r.builder.Build()
+	return pairs, notes, err
+}
+
+func (r *gameReader) prepare(s Source, c PairColumns) (err error) {
+	r.codes, err = s.codes()
+	if err != nil {
+		return err
+	}
+	r.voters = userColumn{column: r.at[atVoter], owner: cmp.Or(s.Owner, build.Everyone), skipAnonymous: s.SkipAnonymous, codes: r.codes}
+	for _, role := range []int{atFirstScore, atSecondScore, atCount} {
+		r.numbers[role], err = r.Numbers(r.at[role], s.Decimal)
+		if err != nil {
+			return err
+		}
+	}
+	r.clock, err = r.Clock(r.at[atGameTime], s.DateOrder)
+	if err != nil {
+		return err
+	}
+	r.features, err = s.locateFeatures(r.Table, c.Features)
+	if err != nil {
+		return err
+	}
+	r.game = build.Game{Result: games.AWins, Advantage: r.sided, Weight: 1, Features: make([]float64, len(r.features))}
+	r.builder = build.NewPairsBuilder(r.Name, r.at[atGameTime] != table.None, slices.Clone(c.Features))
+	if r.at[atResult] != table.None {
+		r.results, err = newResultParser(r.Table, r.at, c)
+	}
+	return err
+}
+
+// errUnplayed marks a row that has no result.
+var errUnplayed = errors.New("the game has no result")
+
+func (r *gameReader) add(cells []string, line int) (err error) {
+	g := &r.game
+	g.Voter, err = r.voters.of(cells)
+	if err != nil {
+		return r.CellError(line, r.at[atVoter], err)
+	}
+	if g.Voter == "" {
+		r.anonymous++
+		return nil
+	}
+	g.A = cells[r.at[atFirst]]
+	g.B = cells[r.at[atSecond]]
+	column, err := r.readResult(cells)
+	if err == nil {
+		column, err = r.readDetails(cells)
+	}
+	switch {
+	case err != nil && errors.Is(err, errUnplayed):
+		r.unplayed++
+		return nil
+	case err != nil:
+		return r.CellError(line, column, err)
+	case g.Weight == 0:
+		r.uncounted++
+		return nil
+	}
+	err = r.builder.Add(g)
+	if err == nil {
+		return nil
+	}
+	for _, c := range []int{r.at[atVoter], r.at[atFirst], r.at[atSecond]} {
+		if c != table.None && ids.Check(cells[c]) != nil {
+			return r.CellError(line, c, err)
+		}
+	}
+	return r.RowError(line, err)
+}
+
+// readResult returns the column of any error.
+func (r *gameReader) readResult(cells []string) (column int, err error) {
+	g := &r.game
+	column = r.at[atResult]
+	if column != table.None {
+		if r.isMissingCode(cells[column]) {
+			return column, errUnplayed
+		}
+		g.Result, err = r.results.parse(cells[column], g.A, g.B)
+		return column, err
+	}
+	if !r.sided {
+		return table.None, nil
+	}
+	var scores [2]float64
+	missing := 0
+	for side, role := range []int{atFirstScore, atSecondScore} {
+		cell := cells[r.at[role]]
+		score, scoreErr := r.numbers[role].Parse(cell)
+		scores[side] = score
+		if scoreErr != nil {
+			column, err = r.at[role], scoreErr
+		}
+		if table.IsMissing(cell) || r.isMissingCode(cell) {
+			missing++
+			column, err = r.at[role], fmt.Errorf("the score is missing (%.80q), and the other side has one", cell)
+		}
+	}
+	if missing == len(scores) {
+		return column, errUnplayed
+	}
+	g.Result = games.Result(cmp.Compare(scores[0], scores[1]))
+	return column, err
+}
+
+func (r *gameReader) isMissingCode(cell string) bool {
+	value, _ := r.codes.declared(cell)
+	return math.IsNaN(value)
+}
+
+// readDetails reads the optional columns, and returns the column of any error.
+func (r *gameReader) readDetails(cells []string) (column int, err error) {
+	g := &r.game
+	if c := r.at[atCount]; c != table.None {
+		g.Weight, err = r.numbers[atCount].Parse(cells[c])
+		if err != nil {
+			return c, err
+		}
+	}
+	if c := r.at[atGameTime]; c != table.None {
+		g.Time, err = r.clock.Parse(cells[c])
+		if err != nil {
+			return c, fmt.Errorf(`%w (to ignore the times, set PairColumns.Time to "-")`, err)
+		}
+	}
+	if c := r.at[atNeutral]; c != table.None {
+		neutral, ok := r.codes.flag(cells[c])
+		if !ok || math.IsNaN(neutral) {
+			return c, notAFlag(cells[c])
+		}
+		g.Advantage = neutral == 0
+	}
+	for f, feature := range r.features {
+		var terms [2]float64
+		for k, c := range feature.columns {
+			terms[k], err = feature.numbers[k].Parse(cells[c])
+			if err := cmp.Or(err, build.CheckValue(terms[k])); err != nil {
+				return c, err
+			}
+		}
+		g.Features[f] = terms[0] - terms[1]
+	}
+	return table.None, nil
+}

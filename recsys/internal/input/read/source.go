@@ -1,0 +1,140 @@
+// Package read turns tables into ratings, logs, games, rankings and binary tables. It decides what each
+// column and cell means; package table gives it the cells, and package build sorts the result.
+//
+// Source and the Columns types mirror those of recsys, which documents them and converts to them.
+package read
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
+)
+
+// Source is a table and the settings for reading it.
+type Source struct {
+	Path   string
+	Reader io.Reader
+	Frame  dataframe.DataFrame
+
+	Encoding, Separator, Decimal, DateOrder, Sheet string
+	NoHeader, NoQuotes                             bool
+
+	Duplicates       string
+	Scale            [2]float64
+	Counts           bool
+	Yes, No, Missing []string
+	Owner            string
+	SkipAnonymous    bool
+}
+
+// open starts to read a table that usually has at least so many columns.
+func (s Source) open(columns int) (*table.Table, error) {
+	options := table.Options{Encoding: s.Encoding, Separator: s.Separator, Sheet: s.Sheet, NoQuotes: s.NoQuotes, Columns: columns}
+	frame := s.Frame.Err != nil || s.Frame.Ncol() > 0
+	switch {
+	case s.Path != "" && s.Reader == nil && !frame:
+		return table.Open(s.Path, options)
+	case s.Path == "" && s.Reader != nil && !frame:
+		return table.Read("the input", s.Reader, options)
+	case s.Path == "" && s.Reader == nil && frame:
+		return table.FromFrame(s.Frame)
+	case s.Path == "" && s.Reader == nil:
+		return nil, errors.New("nothing to read: the path or the frame is empty")
+	}
+	return nil, errors.New("a Source takes only one of Path, Reader and Frame")
+}
+
+// Notes say what reading did, for a summary.
+type Notes []show.Fact
+
+// Count notes how often something happened, if it did.
+func (n *Notes) Count(label string, count int) {
+	if count > 0 {
+		*n = append(*n, show.Fact{Label: label, Value: show.Count(count)})
+	}
+}
+
+// columnNotes says which columns were read as what, and which were not read.
+func columnNotes(t *table.Table, l table.Layout, columns []int) Notes {
+	var read []string
+	for k, role := range l.Roles {
+		if columns[k] != table.None && role.Holds != "" {
+			read = append(read, role.Holds+" from "+t.ColumnName(columns[k]))
+		}
+	}
+	notes := Notes{{Label: "read", Value: strings.Join(read, ", ")}}
+	if unread := t.Unread(columns); unread != nil {
+		notes = append(notes, show.Fact{Label: "not read", Value: listColumns(t, unread)})
+	}
+	return notes
+}
+
+func listColumns(t *table.Table, columns []int) string {
+	const most = 8
+	var names []string
+	for _, c := range columns[:min(len(columns), most)] {
+		names = append(names, t.ColumnName(c))
+	}
+	if len(columns) > most {
+		names = append(names, fmt.Sprintf("and %s more", show.Count(len(columns)-most)))
+	}
+	return strings.Join(names, ", ")
+}
+
+const (
+	ownerHint     = ". If the whole file is one person's, set Source.Owner"
+	anonymousNote = "rows with no user, left out"
+)
+
+var errAnonymous = errors.New("the id is missing: to leave out rows with no user, set Source.SkipAnonymous")
+
+// userRole is the column of users. A file that has an owner needs none, and none is sought.
+func (s Source) userRole(setting, given string) (table.Role, error) {
+	role := table.Role{Setting: setting, Given: given, Holds: "users", Names: userNames, Position: 1}
+	if s.Owner == "" {
+		return role, nil
+	}
+	if given != "" && given != table.Ignore {
+		return role, fmt.Errorf("set Source.Owner or %s, not both", setting)
+	}
+	role.Given = table.Ignore
+	role.Optional = true
+	return role, nil
+}
+
+// itemRole is the column of items. In one person's file, a column called "Name" cannot be the users'.
+func (s Source) itemRole(setting, given string) table.Role {
+	if s.Owner != "" {
+		return table.Role{Setting: setting, Given: given, Holds: "items", Names: ownItemNames, Position: 1}
+	}
+	return table.Role{Setting: setting, Given: given, Holds: "items", Names: itemNames, Position: 2}
+}
+
+// userColumn gives each row's user.
+type userColumn struct {
+	column        int
+	owner         string // of every row, if there is no column
+	skipAnonymous bool
+	codes         *codes
+}
+
+// of is a row's user, or "" for a row to leave out.
+func (u *userColumn) of(cells []string) (string, error) {
+	if u.column == table.None {
+		return u.owner, nil
+	}
+	user := cells[u.column]
+	switch {
+	case u.skipAnonymous && (table.IsMissing(user) || user == "NaN" || u.codes.isMissingWord(user)):
+		return "", nil
+	case user == "":
+		return "", errAnonymous
+	}
+	return user, nil
+}

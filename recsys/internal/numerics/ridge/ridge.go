@@ -1,0 +1,118 @@
+// Package ridge solves the small, weighted, penalised least-squares problems of alternating fits.
+package ridge
+
+import (
+	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
+)
+
+// Width is the length of a table's rows for n unknowns: n features, an offset, and zeros up to a whole line.
+func Width(n int) int { return simd.Pad(n + 1) }
+
+// chunk is the number of observations packed at a time, few enough to stay in the first-level cache.
+const chunk = 96
+
+var ones = slices.Repeat([]float32{1}, chunk)
+
+// System is the normal equations of one problem, reused for many.
+//
+// It keeps one matrix, [X y]ᵀ[X y], with the targets as a last column. One pass then builds both
+// sides of the equations, and the Cholesky factor's last column is already half the solution.
+type System struct {
+	n, width              int
+	gram, packed, inverse []float32
+}
+
+// New makes a system of n unknowns.
+func New(n int) *System {
+	width := Width(n)
+	return &System{n, width, simd.Make(width * width), simd.Make(chunk * width), make([]float32, n)}
+}
+
+// Prior is a Gaussian prior, laid out as a System is.
+type Prior []float32
+
+// NewPrior lays out the penalty xᵀ·precision·x on n unknowns.
+func NewPrior(n int, precision func(i, j int) float64) Prior {
+	width := Width(n)
+	p := simd.Make(width * width)
+	for i := range n {
+		for j := range n {
+			p[i*width+j] = float32(precision(i, j))
+		}
+	}
+	return p
+}
+
+// Reset starts a new problem from a prior, which may be nil.
+func (s *System) Reset(prior Prior) { clear(s.gram[copy(s.gram, prior):]) }
+
+// Penalise adds λ·(x[i] − mean)² to the loss.
+func (s *System) Penalise(i int, lambda, mean float32) {
+	s.gram[i*s.width+i] += lambda
+	s.gram[i*s.width+s.n] += lambda * mean
+	s.gram[s.n*s.width+i] += lambda * mean
+	s.gram[s.n*s.width+s.n] += lambda * mean * mean
+}
+
+// Pull adds −2·pull·x to the loss. With the precision times a mean, it moves the prior to that mean.
+func (s *System) Pull(pull []float32) {
+	for i, p := range pull[:s.n] {
+		s.gram[i*s.width+s.n] += p
+	}
+}
+
+// Add adds (scales[k]·(targets[k] − offset − features·x))² to the loss for each of table's given
+// rows. Nil scales are all 1.
+func (s *System) Add(table []float32, rows []int32, targets, scales []float32) {
+	for lo := 0; lo < len(rows); lo += chunk {
+		hi, scale := min(lo+chunk, len(rows)), ones
+		if scales != nil {
+			scale = scales[lo:hi]
+		}
+		simd.Pack(s.packed, table, s.width, rows[lo:hi], s.n, targets[lo:hi], scale)
+		simd.AddGram(s.gram, s.packed, s.width, s.n+1, hi-lo)
+	}
+}
+
+// Solve writes the best x and returns its loss. An unknown that the data does not determine is 0.
+// It ends the problem: only Perturb and Influence may follow.
+func (s *System) Solve(x []float32) (loss float64) {
+	simd.Cholesky(s.gram, s.width, s.inverse)
+	loss = float64(s.gram[s.n*s.width+s.n])
+	for j := range s.n {
+		x[j] = s.gram[j*s.width+s.n]
+		loss -= float64(x[j]) * float64(x[j])
+	}
+	s.Perturb(x)
+	return max(loss, 0)
+}
+
+// Perturb solves R·x = z in place, where RᵀR is the system's matrix. It turns standard normal draws
+// into a draw of the posterior's distance from its mean.
+func (s *System) Perturb(z []float32) {
+	z = z[:s.n]
+	for j := s.n - 1; j >= 0; j-- {
+		row := s.gram[j*s.width:][:len(z)]
+		// The latest unknown is added last, so that one row's sum overlaps the next one's.
+		var even, odd float32
+		c := len(z) - 1
+		for ; c > j+1; c -= 2 {
+			even, odd = even+row[c]*z[c], odd+row[c-1]*z[c-1]
+		}
+		if c > j {
+			even += row[c] * z[c]
+		}
+		z[j] = (z[j] - even - odd) * s.inverse[j]
+	}
+}
+
+// Influence multiplies v by the inverse of the system's matrix, in place.
+func (s *System) Influence(v []float32) {
+	for j := range s.n {
+		v[j] *= s.inverse[j]
+		simd.Axpy(-v[j], s.gram[j*s.width+j+1:j*s.width+s.n], v[j+1:])
+	}
+	s.Perturb(v)
+}
