@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+
+	"github.com/gofrs/flock"
 
 	"github.com/prefbook/prefbook/internal/atomicfile"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
@@ -64,10 +65,12 @@ func Register(dataDir, binary string, with []string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	if err := replaceExecutable(kernelBinary(dataDir), binary); err != nil {
+	lock := flock.New(filepath.Join(dir, ".lock"))
+	if err := lock.Lock(); err != nil {
 		return "", err
 	}
-	if err := kit.Copy(kernelBinary(dataDir), binary); err != nil {
+	defer lock.Close()
+	if err := kit.CopyKernel(kernelBinary(dataDir), binary); err != nil {
 		return "", err
 	}
 	spec := newKernelSpec(kernelBinary(dataDir))
@@ -93,17 +96,4 @@ func LinkedModules(dataDir string) ([]string, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return spec.Metadata.With, nil
-}
-
-// replaceExecutable renames a copy into place, which leaves running kernels undisturbed.
-func replaceExecutable(dst, src string) error {
-	in, err := os.Open(src)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	return atomicfile.WriteMode(dst, 0o755, func(out io.Writer) error {
-		_, err := io.Copy(out, in)
-		return err
-	})
 }

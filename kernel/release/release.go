@@ -46,10 +46,10 @@ func Build(ctx context.Context, dir string, o Options) error {
 	if err != nil {
 		return err
 	}
-	if err := copyFile(filepath.Join(dir, install.KernelFile), kernel, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := kit.Copy(filepath.Join(dir, install.KernelFile), kernel); err != nil {
+	if err := kit.CopyKernel(filepath.Join(dir, install.KernelFile), kernel); err != nil {
 		return err
 	}
 	if err := copyFile(filepath.Join(dir, "LICENSE"), filepath.Join(o.Checkout, "LICENSE"), 0o644); err != nil {

@@ -6,20 +6,18 @@ package kit
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/prefbook/prefbook/internal/atomicfile"
 )
 
-const manifestFile = "kit.json"
+const (
+	suffix       = ".kit" // after the kernel's name
+	manifestFile = "kit.json"
+)
 
 // Kit describes a kit's folder.
 type Kit struct {
@@ -35,7 +33,7 @@ func Beside(kernel string) string {
 	if resolved, err := filepath.EvalSymlinks(kernel); err == nil {
 		kernel = resolved
 	}
-	return kernel + ".kit"
+	return kernel + suffix
 }
 
 // Open reads the kit in dir.
@@ -73,61 +71,4 @@ func Write(dir, toolDir, cc string, env []string, archives map[string]string) er
 	}
 	k.ID = fmt.Sprintf("%x", hash.Sum(nil)[:12])
 	return k.place(dir, files)
-}
-
-// Copy makes the kit beside the kernel dst the same as that beside src, or removes it if src has none.
-func Copy(dst, src string) error {
-	dir := Beside(dst)
-	k, err := Open(Beside(src))
-	if errors.Is(err, fs.ErrNotExist) {
-		return os.RemoveAll(dir)
-	} else if err != nil {
-		return err
-	}
-	if old, err := Open(dir); err == nil && old.ID == k.ID {
-		return nil
-	}
-	files := map[string]string{"compile": k.Tool("compile"), "link": k.Tool("link")}
-	for _, name := range k.Packages {
-		files[name] = filepath.Join(k.Dir, name)
-	}
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	return k.place(dir, files)
-}
-
-// place fills dir with files, given by their new names. The manifest comes last: without it there is no kit.
-func (k *Kit) place(dir string, files map[string]string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for name, from := range files {
-		if err := share(filepath.Join(dir, name), from); err != nil {
-			return err
-		}
-	}
-	manifest, err := json.Marshal(k)
-	if err != nil {
-		return err
-	}
-	return atomicfile.WriteFile(filepath.Join(dir, manifestFile), manifest)
-}
-
-// share links dst to src where it can, since most archives are the same from one build to the next.
-func share(dst, src string) error {
-	if resolved, err := filepath.EvalSymlinks(src); err == nil && os.Link(resolved, dst) == nil {
-		return nil
-	}
-	in, err := os.Open(src)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.OpenFile(dst, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
 }
