@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/series"
-
-	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
 // codes numbers the values of a column, or of several, in ascending order. Grouping, sorting and joining
@@ -25,41 +23,26 @@ func (c codes) missing(row int) bool { return int(c.of[row]) == c.distinct }
 // unset marks a missing value until the number of distinct values is known.
 const unset = -1
 
+// encode serves where only equality matters, so that an order in doubt does no harm.
 func encode(column series.Series) codes {
+	c, _ := encodeInOrder(column)
+	return c
+}
+
+// encodeInOrder also reports numbers or dates whose order is in doubt. Their codes then follow the text.
+func encodeInOrder(column series.Series) (codes, error) {
 	switch column.Type() {
 	case series.String:
-		return encodeText(column)
+		r := readText(column)
+		return r.codes(), r.doubt()
 	case series.Float:
-		return encodeNumbers(column, floatKey)
+		return encodeNumbers(column, floatKey), nil
 	}
-	return encodeNumbers(column, intKey) // a float would merge large whole numbers
+	return encodeNumbers(column, intKey), nil // a float would merge large whole numbers
 }
 
 // share is the number of rows that each thread numbers by itself, before their dictionaries are merged.
 func share(rows int) int { return max(blockRows, rows/runtime.GOMAXPROCS(0)+1) }
-
-func encodeText(column series.Series) codes {
-	of := make([]int32, column.Len())
-	size := share(len(of))
-	interners := make([]*ids.Interner, len(of)/size+1)
-	for k := range interners {
-		interners[k] = new(ids.Interner)
-	}
-	inBlocks(len(of), size, func(lo, hi int) {
-		interner := interners[lo/size]
-		for row := lo; row < hi; row++ {
-			e := column.Elem(row)
-			text := e.String()
-			if text == "NaN" && e.IsNA() { // the comparison spares nearly every call
-				of[row] = unset
-				continue
-			}
-			of[row] = interner.Add(text)
-		}
-	})
-	index, positions := ids.Merge(interners...)
-	return renumber(of, size, positions, index.Len())
-}
 
 // dictionary numbers keys in order of first appearance.
 type dictionary struct {

@@ -3,10 +3,11 @@
 // Every function returns a new frame. A mistake travels in the frame's Err, and passes through later calls.
 //
 // A missing value means "not known". Statistics skip it, it matches nothing in a join, it sorts last in
-// either direction, and the rows with a missing key form a group of their own. It is what gota's IsNA
-// reports: NaN, in a column of any type. Empty text is an ordinary value.
+// either direction, and the rows with a missing key form a group of their own. It is gota's NaN, empty
+// text, or a word such as NA among numbers or dates.
 //
-// Text is never read as a number, so the ids 007 and 7 stay apart.
+// A column of text keeps its exact text, so the ids 007 and 7 stay apart. If all its cells are numbers, or
+// all are dates, it is sorted and summed as such.
 package frames
 
 import (

@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/note"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -20,7 +22,7 @@ const (
 
 // Join pairs each row of left with each row of right that has the same keys, and drops the rows that
 // have no match. The result keeps left's order. It has left's columns, and then right's other ones;
-// one whose name is taken gets "_right" after it.
+// one whose name is taken gets "_right" after it. If most keys of both frames match nothing, a note counts them.
 func Join(left, right dataframe.DataFrame, keys ...string) dataframe.DataFrame {
 	return transform("Join", left, func(t table) (dataframe.DataFrame, error) { return join(t, right, keys, false) })
 }
@@ -39,6 +41,7 @@ func join(left table, rightFrame dataframe.DataFrame, keys []string, keepAll boo
 	if err != nil {
 		return rightFrame, err
 	}
+	noteUnmatched(left, right, keys, leftCodes, rightCodes)
 	var others []series.Series
 	for _, column := range right.columns {
 		if slices.Contains(keys, column.Name) {
@@ -80,6 +83,37 @@ func join(left table, rightFrame dataframe.DataFrame, keys []string, keepAll boo
 		columns = gather(columns, leftRows)
 	}
 	return assemble(slices.Concat(columns, gather(others, rightRows)))
+}
+
+// noteUnmatched counts the keys that match nothing, if they are most of each side's. A small table that
+// picks some rows of a large one is no cause for a note.
+func noteUnmatched(left, right table, keys []string, leftCodes, rightCodes codes) {
+	inLeft, inRight := leftCodes.counts(), rightCodes.counts()
+	var both int
+	var onlyLeft, onlyRight []int32
+	for code := range int32(leftCodes.distinct) {
+		switch {
+		case inLeft[code] > 0 && inRight[code] > 0:
+			both++
+		case inLeft[code] > 0:
+			onlyLeft = append(onlyLeft, code)
+		case inRight[code] > 0:
+			onlyRight = append(onlyRight, code)
+		}
+	}
+	if len(onlyLeft) <= both || len(onlyRight) <= both {
+		return
+	}
+	example := func(t table, c codes, code int32) string {
+		var parts []string
+		for _, key := range keys {
+			parts = append(parts, textOf(t.columns[slices.Index(t.names, key)].Elem(slices.Index(c.of, code))))
+		}
+		return strings.Join(parts, ", ")
+	}
+	note.Printf(context.Background(), "joining on %s, %s of the left frame's %s keys match nothing, such as %.60q; nor do %s of the right frame's %s, such as %.60q",
+		strings.Join(keys, ", "), show.Count(len(onlyLeft)), show.Count(len(onlyLeft)+both), example(left, leftCodes, onlyLeft[0]),
+		show.Count(len(onlyRight)), show.Count(len(onlyRight)+both), example(right, rightCodes, onlyRight[0]))
 }
 
 // rowsByCode lists the rows that have each code; a missing key has none. With padded, a code that has
@@ -143,14 +177,10 @@ func encodeBoth(a, b series.Series) (codes, error) {
 		aValues, bValues = asText(aValues), asText(bValues)
 	}
 	shared := encode(stack(aValues, bValues))
-	both := codes{of: make([]int32, a.Len()+b.Len()), distinct: shared.distinct}
-	for row, code := range aCodes.of {
-		both.of[row] = shared.of[code]
-	}
-	for row, code := range bCodes.of {
-		both.of[a.Len()+row] = shared.of[aValues.Len()+int(code)]
-	}
-	return both, nil
+	missing := int32(shared.distinct)
+	aRows := spread(aCodes, shared.of[:aCodes.distinct], missing)
+	bRows := spread(bCodes, shared.of[aValues.Len():][:bCodes.distinct], missing)
+	return codes{slices.Concat(aRows, bRows), shared.distinct}, nil
 }
 
 // checkComparable refuses to match numbers with text such as 007, since they may once have been that text.

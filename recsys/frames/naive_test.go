@@ -57,7 +57,7 @@ var (
 	randomTypes  = []series.Type{series.String, series.String, series.Int, series.Float, series.Bool}
 	// These keys run together if they are joined by "_", or read as numbers.
 	randomValues = [][]any{
-		{"a_b", "a", "7", "007", "10", "2", "1e1", "", "é", "NA"},
+		{"a_b", "a", "7", "007", "10", "2", "1e1", "é", "NA"},
 		{"c", "b_c", "1.1", "1.10"},
 		{-3, 0, 2, 1 << 53, 1<<53 + 1},
 		{-1.5, 0.0, math.Copysign(0, -1), 0.1, 0.1 + 1e-9, 7.0},
@@ -286,14 +286,14 @@ func TestRowVerbsAgreeWithNaive(t *testing.T) {
 					positive = append(positive, row)
 				}
 			}
-			if row[0] == "7" || row[0] == "" {
+			if row[0] == "7" || row[0] == "é" {
 				sevens = append(sevens, row)
 			}
 			text, _ := row[0].(string)
 			added = append(added, []any{strings.ToUpper(text) + "!", doubled})
 		}
 		wantRows(t, "Filter", Filter(df, func(r Row) bool { return r.Number("x") > 0 && !r.Missing("b") }), positive)
-		wantRows(t, "Where", Where(df, "a", "7", ""), sevens)
+		wantRows(t, "Where", Where(df, "a", "7", "é"), sevens)
 		changed := Add(df, "twice", func(r Row) float64 { return 2 * r.Number("x") })
 		changed = AddText(changed, "a", func(r Row) string { return strings.ToUpper(r.Text("a")) + "!" })
 		wantRows(t, "Add", Select(Rename(changed, "twice", "y"), "a", "y"), added)

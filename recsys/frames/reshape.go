@@ -1,6 +1,7 @@
 package frames
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -75,12 +76,5 @@ func pivot(rowKeys, columnKeys, values series.Series) (dataframe.DataFrame, erro
 
 // heading names a column after a value.
 func heading(e series.Element) string {
-	text := textOf(e)
-	switch {
-	case e.IsNA():
-		return "(missing)"
-	case text == "":
-		return "(empty)"
-	}
-	return text
+	return cmp.Or(textOf(e), "(missing)")
 }

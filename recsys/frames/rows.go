@@ -12,17 +12,19 @@ import (
 )
 
 // Row is one row of a frame, as [Filter], [Add] and [AddText] show it to a function. Asking for a column
-// that is not there, or for text as a number, makes that call fail.
+// that is not there, or for a number in a column of words, makes that call fail.
 type Row struct {
 	cursor *cursor
 	index  int
 }
 
-// cursor is what the rows of one pass share.
+// cursor is what the rows of one pass share. A column is read whole, when it is first asked for.
 type cursor struct {
-	table table
-	times map[string][]time.Time // columns are read as times once, when first asked for
-	err   error
+	table   table
+	numbers map[string][]float64
+	times   map[string][]time.Time
+	missing map[string][]bool
+	err     error
 }
 
 func (r Row) fail(err error) {
@@ -31,12 +33,21 @@ func (r Row) fail(err error) {
 	}
 }
 
-func (r Row) column(name string) (series.Series, bool) {
-	column, err := r.cursor.table.column(name)
-	if err != nil {
-		r.fail(err)
+// valueIn is the row's value in a column as read gives it, or the zero value after an error.
+func valueIn[T any](r Row, name string, known map[string][]T, read func(series.Series) ([]T, error)) (value T) {
+	values, ok := known[name]
+	if !ok {
+		column, err := r.cursor.table.column(name)
+		if err == nil {
+			values, err = read(column)
+		}
+		if err != nil {
+			r.fail(err)
+			return value
+		}
+		known[name] = values
 	}
-	return column, err == nil
+	return values[r.index]
 }
 
 // Index is the row's position, from 0.
@@ -44,44 +55,24 @@ func (r Row) Index() int { return r.index }
 
 // Number is the value in a column of numbers. A missing one is NaN, which is neither less than, equal to
 // nor greater than any number.
-func (r Row) Number(name string) float64 {
-	column, ok := r.column(name)
-	if !ok {
-		return math.NaN()
-	}
-	if err := checkNumeric(column); err != nil {
-		r.fail(err)
-	}
-	return column.Elem(r.index).Float()
-}
+func (r Row) Number(name string) float64 { return valueIn(r, name, r.cursor.numbers, numbersOf) }
 
 // Text is the value in any column, as text. A missing one is empty.
 func (r Row) Text(name string) string {
-	column, ok := r.column(name)
-	if !ok {
+	column, err := r.cursor.table.column(name)
+	if err != nil {
+		r.fail(err)
 		return ""
 	}
 	return textOf(column.Elem(r.index))
 }
 
 // Time is the value in a column of times, as [Times] reads it.
-func (r Row) Time(name string) time.Time {
-	times, read := r.cursor.times[name]
-	if !read {
-		var err error
-		if times, err = r.cursor.table.times(name); err != nil {
-			r.fail(err)
-			return time.Time{}
-		}
-		r.cursor.times[name] = times
-	}
-	return times[r.index]
-}
+func (r Row) Time(name string) time.Time { return valueIn(r, name, r.cursor.times, timesOf) }
 
 // Missing reports whether the row has no value in a column.
 func (r Row) Missing(name string) bool {
-	column, ok := r.column(name)
-	return !ok || column.Elem(r.index).IsNA()
+	return valueIn(r, name, r.cursor.missing, func(column series.Series) ([]bool, error) { return missingRows(column), nil })
 }
 
 // mapRows calls f for each row in turn, until one asks for what is not there.
@@ -89,7 +80,7 @@ func mapRows[T any](t table, f func(Row) T) ([]T, error) {
 	if f == nil {
 		return nil, errors.New("the function is nil")
 	}
-	shared := &cursor{table: t, times: map[string][]time.Time{}}
+	shared := &cursor{table: t, numbers: map[string][]float64{}, times: map[string][]time.Time{}, missing: map[string][]bool{}}
 	results := make([]T, t.rows)
 	for row := range results {
 		results[row] = f(Row{shared, row})

@@ -10,7 +10,8 @@ import (
 
 // Sort orders the rows by the first key, then by the second, and so on. A key with a minus before it,
 // such as "-rating", is descending. Rows that tie keep their order, and missing values come last.
-// Text is in the order of ids: whole numbers first, with 2 before 10, and then the rest by code point.
+// Text that is all numbers or all dates is in their order. Other text is in the order of ids: whole
+// numbers first, with 2 before 10, and then the rest by code point.
 func Sort(df dataframe.DataFrame, keys ...string) dataframe.DataFrame {
 	return transform("Sort", df, func(t table) (dataframe.DataFrame, error) {
 		order, err := t.order(keys)
@@ -36,7 +37,10 @@ func (t table) order(keys []string) ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		values := encode(column)
+		values, err := encodeInOrder(column)
+		if err != nil {
+			return nil, err
+		}
 		if descending {
 			values.reverse()
 		}

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/internal/nearest"
@@ -44,8 +43,9 @@ func (g Groups) statistics(column series.Series, names []string) ([]series.Serie
 
 func count(g Groups, column series.Series) (series.Series, error) {
 	counts := make([]int, g.Len())
+	missing := missingRows(column)
 	for row, group := range g.codes.of {
-		if !column.Elem(row).IsNA() {
+		if !missing[row] {
 			counts[group]++
 		}
 	}
@@ -85,7 +85,15 @@ func sum(g Groups, column series.Series) (series.Series, error) {
 		return column, err
 	}
 	sums, _ := g.totals(values)
+	if column.Type() == series.String && allWhole(values) && allWhole(sums) {
+		return series.New(sums, series.Int, column.Name), nil
+	}
 	return floatColumn(column.Name, sums), nil
+}
+
+// allWhole reports whether every value that is not missing is a whole number that a float holds exactly.
+func allWhole(values []float64) bool {
+	return !slices.ContainsFunc(values, func(x float64) bool { return x > math.Floor(x) || math.Abs(x) >= 1<<53 })
 }
 
 func wholeSum(g Groups, column series.Series) (series.Series, error) {
@@ -173,13 +181,14 @@ func middle(values []float64) float64 {
 }
 
 func minimum(g Groups, column series.Series) (series.Series, error) {
-	return g.least(column, encode(column)), nil
+	values, err := encodeInOrder(column)
+	return g.least(column, values), err
 }
 
 func maximum(g Groups, column series.Series) (series.Series, error) {
-	values := encode(column)
+	values, err := encodeInOrder(column)
 	values.reverse()
-	return g.least(column, values), nil
+	return g.least(column, values), err
 }
 
 // least takes from each group the value with the lowest code. A missing value has the highest.
@@ -192,33 +201,3 @@ func (g Groups) least(column series.Series, values codes) series.Series {
 	}
 	return column.Subset(best)
 }
-
-// Describe summarises each column in a row: its "column" name and "type", and how many values it has
-// ("count"), lacks ("missing") and tells apart ("distinct"). Numbers also get their "mean", "sd", "min",
-// "median" and "max".
-func Describe(df dataframe.DataFrame) dataframe.DataFrame {
-	return transform("Describe", df, func(t table) (dataframe.DataFrame, error) {
-		numeric := []string{"mean", "sd", "min", "median", "max"}
-		whole := Groups{keys: []series.Series{series.Ints(0)}, codes: codes{of: make([]int32, t.rows), distinct: 1}}
-		var rows [][]any
-		for _, column := range t.columns {
-			values := encode(column)
-			missing := values.counts()[values.distinct]
-			row := []any{column.Name, typeName[column.Type()], t.rows - missing, missing, values.distinct}
-			figures := slices.Repeat([]any{math.NaN()}, len(numeric))
-			if column.Type() != series.String && missing < t.rows {
-				results, err := whole.statistics(column, numeric)
-				if err != nil {
-					return df, err
-				}
-				for k, result := range results {
-					figures[k] = result.Elem(0).Float()
-				}
-			}
-			rows = append(rows, append(row, figures...))
-		}
-		return fromRows(append([]string{"column", "type", "count", "missing", "distinct"}, numeric...), rows)
-	})
-}
-
-var typeName = map[series.Type]string{series.String: "text", series.Int: "int", series.Float: "float", series.Bool: "bool"}

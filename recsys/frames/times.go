@@ -2,6 +2,7 @@ package frames
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"time"
 
@@ -17,52 +18,52 @@ const (
 )
 
 // Times reads a column of times, in UTC: Unix seconds, milliseconds, microseconds or nanoseconds, or
-// dates such as 2024-01-31, 2024-01-31T18:30:00+01:00 and 2024-01. A missing or empty one is the zero Time.
+// dates such as 2024-01-31, 2024-01-31T18:30:00+01:00 and 2024-01. Dates such as 02/03/2024 need another
+// in the column to show their order, or else Source.DateOrder. A missing one is the zero Time.
 func Times(df dataframe.DataFrame, name string) ([]time.Time, error) {
-	t, err := open(df)
+	column, err := columnOf(df, name)
 	if err != nil {
 		return nil, failed("Times", err).Err
 	}
-	times, err := t.times(name)
+	times, err := timesOf(column)
 	if err != nil {
 		return nil, failed("Times", err).Err
 	}
 	return times, nil
 }
 
-func (t table) times(name string) ([]time.Time, error) {
-	column, err := t.column(name)
-	if err != nil {
-		return nil, err
+func timesOf(column series.Series) ([]time.Time, error) {
+	rows := encode(column)
+	cells := make([]string, rows.distinct)
+	for code, row := range rows.firstRows()[:rows.distinct] {
+		cells[code] = strings.TrimSpace(textOf(column.Elem(row)))
+		if len(cells[code]) == len(monthLayout) && cells[code][4] == '-' {
+			cells[code] += "-01"
+		}
 	}
-	var clock files.Clock
-	times := make([]time.Time, t.rows)
-	numbers, plausible := 0, false
-	for row := range times {
-		text := strings.TrimSpace(textOf(column.Elem(row)))
-		if text == "" {
+	seconds, err := files.TimesOf(cells)
+	if err != nil {
+		return nil, fmt.Errorf("column %q: %w", column.Name, err)
+	}
+	times := make([]time.Time, len(cells))
+	numbers, plausible := false, false
+	for code, x := range seconds {
+		if math.IsNaN(x) {
 			continue
 		}
-		if len(text) == len(monthLayout) && text[4] == '-' {
-			text += "-01"
-		}
-		seconds, err := clock.Parse(text)
-		if err != nil {
-			return nil, fmt.Errorf("column %q, row %d: %.80q is neither a Unix time nor a date with a clear order, such as 2024-01-31", name, row+1, text)
-		}
-		times[row] = time.Unix(seconds, 0).UTC()
-		if column.Type() != series.String || strings.Trim(text, "0123456789.") == "" {
-			numbers++
-			plausible = plausible || max(seconds, -seconds) >= earliestUnixTime
+		times[code] = time.Unix(int64(x), 0).UTC()
+		if column.Type() != series.String || strings.Trim(cells[code], "0123456789.") == "" && strings.Count(cells[code], ".") < 2 {
+			numbers = true
+			plausible = plausible || math.Abs(x) >= earliestUnixTime
 		}
 	}
-	if numbers > 0 && !plausible {
-		return nil, fmt.Errorf("column %q holds numbers too small for Unix times: write dates as text, such as 2024-01-31", name)
+	if numbers && !plausible {
+		return nil, fmt.Errorf("column %q holds numbers too small for Unix times: write dates as text, such as 2024-01-31", column.Name)
 	}
-	return times, nil
+	return spread(rows, times, time.Time{}), nil
 }
 
-// earliestUnixTime is in 1973. A column of smaller numbers holds years, counts of days, or dates such as 20240131.
+// earliestUnixTime is in 1973. A column of smaller numbers holds years or counts of days.
 const earliestUnixTime = 1e8
 
 // Day adds the column "day", such as 2024-01-31, from a column that [Times] can read.
@@ -85,7 +86,11 @@ func Month(df dataframe.DataFrame, times string) dataframe.DataFrame {
 
 func addPeriod(verb string, df dataframe.DataFrame, name string, period func(time.Time) string) dataframe.DataFrame {
 	return transform(verb, df, func(t table) (dataframe.DataFrame, error) {
-		times, err := t.times(name)
+		column, err := t.column(name)
+		if err != nil {
+			return df, err
+		}
+		times, err := timesOf(column)
 		if err != nil {
 			return df, err
 		}

@@ -1,7 +1,6 @@
 package frames
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -12,7 +11,7 @@ import (
 // blockRows is enough rows to be worth a thread's while.
 const blockRows = 1 << 16
 
-// Numbers returns a column of numbers. A missing one is NaN; true is 1 and false is 0.
+// Numbers returns a column of numbers, or of text that is all numbers. A missing one is NaN; true is 1 and false is 0.
 func Numbers(df dataframe.DataFrame, name string) ([]float64, error) {
 	column, err := columnOf(df, name)
 	if err != nil {
@@ -46,16 +45,9 @@ func columnOf(df dataframe.DataFrame, name string) (series.Series, error) {
 	return t.column(name)
 }
 
-func checkNumeric(column series.Series) error {
-	if column.Type() == series.String {
-		return fmt.Errorf("column %q holds text, not numbers", column.Name)
-	}
-	return nil
-}
-
 func numbersOf(column series.Series) ([]float64, error) {
-	if err := checkNumeric(column); err != nil {
-		return nil, err
+	if column.Type() == series.String {
+		return readText(column).numbers()
 	}
 	values := make([]float64, column.Len())
 	inBlocks(len(values), blockRows, func(lo, hi int) {
@@ -64,6 +56,19 @@ func numbersOf(column series.Series) ([]float64, error) {
 		}
 	})
 	return values, nil
+}
+
+// missingRows marks the rows that have no value.
+func missingRows(column series.Series) []bool {
+	if column.Type() == series.String {
+		values := encode(column)
+		return spread(values, make([]bool, values.distinct), true)
+	}
+	missing := make([]bool, column.Len())
+	for row := range missing {
+		missing[row] = column.Elem(row).IsNA()
+	}
+	return missing
 }
 
 func textOf(e series.Element) string {
@@ -84,7 +89,7 @@ func intOf(e series.Element) int {
 	return n
 }
 
-// floatColumn marks each NaN as gota's own missing value, which recsys.WriteCSV writes as an empty cell.
+// floatColumn marks each NaN as gota's own missing value, which recsys.Write writes as an empty cell.
 func floatColumn(name string, values []float64) series.Series {
 	column := series.New(values, series.Float, name)
 	for row, x := range values {
