@@ -12,6 +12,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
+	"github.com/prefbook/prefbook/recsys/internal/output/note"
 )
 
 // Request says what Recommend is to list.
@@ -84,6 +85,7 @@ func (r Request) lists(ctx context.Context, m scoring.Model) (users []string, li
 	if err != nil {
 		return nil, nil, err
 	}
+	noteUnknownAmong(ctx, m.Items, r.Among)
 	if r.Basket != nil {
 		list, err := r.basketList(ctx, m, candidates)
 		return []string{"basket"}, [][]topn.Entry{list}, err
@@ -130,6 +132,14 @@ func (r Request) candidates(items *ids.Index) ([]int32, error) {
 		return nil, errors.New("no item is left by Among and Except")
 	}
 	return candidates, nil
+}
+
+// noteUnknownAmong counts the items that the model has never met, if they are most of the list.
+func noteUnknownAmong(ctx context.Context, items *ids.Index, among []string) {
+	unknown := slices.DeleteFunc(slices.Clone(among), func(item string) bool { return items.Find(item) != ids.Unknown })
+	if 2*len(unknown) > len(among) {
+		note.Printf(ctx, "%d of the %d items in Among are unknown to the model, such as %.60q; it has ids such as %.60q", len(unknown), len(among), unknown[0], items.Name(0))
+	}
 }
 
 // knownItems numbers those of the items that are known, in ascending order and once each.

@@ -51,8 +51,9 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{Join(df, dataframe.DataFrame{Err: errors.New("earlier")}, "item"), "earlier"},
 		{Join(df, oneColumn("item", 7), "item"), `"007" may or may not be 7`},
 		{Join(huge, huge, "k"), "repeated in both frames"},
-		{Group(df, "user").Mean("item"), `"item" holds text`},
-		{Add(df, "x", func(r Row) float64 { return r.Number("item") }), `"item" holds text`},
+		{Group(df, "item").Mean("user"), `"user" holds text: "a" is not a finite number`},
+		{Group(FromRows([]string{"k", "t"}, []any{1, "2024-01-31"}), "k").Sum("t"), `"t" holds dates`},
+		{Add(df, "x", func(r Row) float64 { return r.Number("user") }), `"user" holds text`},
 		{Group(df, "rating").Mean("rating"), `two columns named "rating"`},
 		{Group(df, "user").Stats("rating", "meen"), `did you mean "mean"?`},
 		{Group(FromRows([]string{"k", "n"}, []any{1, math.MaxInt}, []any{1, 1}), "k").Sum("n"), "too large"},
@@ -63,7 +64,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{Describe(dataframe.DataFrame{}), "no columns"},
 		{oneColumn("x", 1, "a"), "row 2 holds text"},
 		{oneColumn("x", int64(1)), "int64"},
-		{Day(oneColumn("t", "01/02/2024"), "t"), "clear order"},
+		{Day(oneColumn("t", "01/02/2024"), "t"), "ambiguous"},
 		{Day(oneColumn("t", 1995, 20240131), "t"), "too small"},
 	} {
 		if c.got.Err == nil || !strings.Contains(c.got.Err.Error(), c.want) {

@@ -245,6 +245,10 @@ func TestGroupAgreesWithNaive(t *testing.T) {
 }
 
 func TestJoinsAgreeWithNaive(t *testing.T) {
+	notes(t, func() { checkJoins(t) }) // random keys often match nothing
+}
+
+func checkJoins(t *testing.T) {
 	forRandomFrames(func(random *rand.Rand, left dataframe.DataFrame, leftRows [][]any) {
 		keys, names := randomKeys(random)
 		right, rightRows := randomFrame(random, random.IntN(40))
@@ -314,9 +318,9 @@ func TestPivotAndDescribeAgreeWithNaive(t *testing.T) {
 		}
 		wantRows(t, "Pivot", Pivot(Group(df, "a", "b").Mean("x"), "a", "b", "x"), grid)
 
-		a, x := naiveStatistics(rows, 0), naiveStatistics(rows, 3)
-		wantRows(t, "Describe", Describe(Select(df, "a", "x")), [][]any{
-			{"a", "text", a[0], len(rows) - a[0].(int), a[1], nil, nil, nil, nil, nil},
+		n, x := naiveStatistics(rows, 2), naiveStatistics(rows, 3)
+		wantRows(t, "Describe", Select(Describe(Select(df, "n")), "type", "count", "missing", "distinct"), [][]any{{"int", n[0], len(rows) - n[0].(int), n[1]}})
+		wantRows(t, "Describe", Describe(Select(df, "x")), [][]any{
 			{"x", "float", x[0], len(rows) - x[0].(int), x[1], x[5], x[7], x[2], x[6], x[3]},
 		})
 	})

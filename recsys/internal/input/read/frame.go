@@ -79,7 +79,8 @@ func (s Source) DataFrame(numeric ...string) (dataframe.DataFrame, error) {
 			all = append(all, series.New(column.texts, series.String, name))
 		}
 	}
-	return dataframe.New(all...), nil
+	df := dataframe.New(all...)
+	return df, s.respell(df)
 }
 
 func (s Source) frameColumns(t *table.Table, numeric []string) ([]frameColumn, error) {
