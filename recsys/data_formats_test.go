@@ -6,13 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
 )
 
@@ -90,38 +88,6 @@ func BenchmarkReadWorkbook(b *testing.B) {
 		sure(typed(file).Ratings(Columns{}))
 	}
 	b.ReportMetric(peer.Seconds()*float64(b.N)/b.Elapsed().Seconds(), "×excelize")
-}
-
-func TestAFolderOfParquetFiles(t *testing.T) {
-	type row struct {
-		Item   string  `parquet:"item"`
-		Rating float64 `parquet:"rating"`
-	}
-	dir := t.TempDir()
-	write := func(path string, save func(path string) error) {
-		path = filepath.Join(dir, path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := save(path); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for path, rows := range map[string][]row{
-		"user=007/part-0.snappy.parquet": nil,
-		"user=007/part-1.snappy.parquet": {{"jam", 1}, {"tea", 2}},
-		"user=kim%20lee/part-0.parquet":  {{"jam", 3}},
-		"_temporary/part-0.parquet":      {{"oat", 4}},
-	} {
-		write(path, func(path string) error { return parquet.WriteFile(path, rows) })
-	}
-	for _, path := range []string{"_SUCCESS", "user=007/.part-1.snappy.parquet.crc"} {
-		write(path, func(path string) error { return os.WriteFile(path, nil, 0o600) })
-	}
-	expectRead(t, "ratings", dumpRatings(ReadRatings(dir, Columns{})), "007 jam 1|007 tea 2|kim lee jam 3")
-	expectRead(t, "any reader", dumpBinary(ReadEvents(dir, Columns{})), "[jam tea] 007:11 kim lee:10")
-	write("user=z/other.parquet", func(path string) error { return parquet.WriteFile(path, []struct{ Price int }{{1}}) })
-	expectRead(t, "two tables", dumpRatings(ReadRatings(dir, Columns{})), "error: other.parquet…Price")
 }
 
 func TestJSONLines(t *testing.T) {

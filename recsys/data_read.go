@@ -1,6 +1,8 @@
 package recsys
 
 import (
+	"context"
+	"database/sql"
 	"io"
 
 	"github.com/go-gota/gota/dataframe"
@@ -9,14 +11,19 @@ import (
 )
 
 // Source is a table to read, and the settings for what cannot be inferred from it. Give one of Path,
-// Reader and Frame. A file or stream may be delimited text, JSON lines, Parquet or .xlsx, and packed
-// with gzip or zip. A path may also be a folder of Parquet files.
+// Reader, Frame and DB. A file or stream may be delimited text, JSON, Parquet or .xlsx, and packed
+// with gzip or zip. A path may also be a folder or a glob, whose files are read as one table.
 //
 //	r, err := recsys.Source{Path: "export.csv", Encoding: "windows-1252"}.Ratings(recsys.Columns{})
 type Source struct {
 	Path   string
 	Reader io.Reader
 	Frame  dataframe.DataFrame
+	DB     *sql.DB // runs Query, whose rows are the table
+	Query  string
+	Args   []any // for the placeholders in Query
+
+	Context context.Context // what [Source.WithContext] sets
 
 	Encoding  string // such as "windows-1252"; default UTF-8, or what a byte-order mark says
 	Separator string // default: whichever of tab, "::", ";", "|", "," and " " (any run of spaces) fits
@@ -40,6 +47,13 @@ type Source struct {
 
 	Owner         string // the one user whom every row belongs to, in a table with no column of users
 	SkipAnonymous bool   // leave out the rows with no user, such as a shop's guests
+}
+
+// WithContext is the source with a context that stops its reading, and is told of its progress. In a
+// notebook, give it ctx, so that Interrupt stops a long read or query.
+func (s Source) WithContext(ctx context.Context) Source {
+	s.Context = ctx
+	return s
 }
 
 // Columns says which columns hold what, each by its name or by its position from "1". One left empty

@@ -20,6 +20,9 @@ func (s Source) PrefLib() (build.Rankings, Notes, error) {
 		return build.Rankings{}, nil, err
 	}
 	defer t.Close()
+	if files, _ := t.Files(); len(files) > 1 {
+		return build.Rankings{}, nil, fmt.Errorf("%s holds %d files, and each PrefLib file numbers its own items: read one, such as %s", t.Name, len(files), files[0])
+	}
 	file := prefLibFile{names: map[string]string{}}
 	room := build.Growth{Job: "reading " + t.Name}
 	err = eachRow(t, func(cells []string, _ int) error {

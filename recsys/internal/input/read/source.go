@@ -5,6 +5,8 @@
 package read
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +23,11 @@ type Source struct {
 	Path   string
 	Reader io.Reader
 	Frame  dataframe.DataFrame
+	DB     *sql.DB
+	Query  string
+	Args   []any
+
+	Context context.Context
 
 	Encoding, Separator, Decimal, DateOrder, Sheet string
 	NoHeader, NoQuotes                             bool
@@ -35,19 +42,46 @@ type Source struct {
 
 // open starts to read a table that usually has at least so many columns.
 func (s Source) open(columns int) (*table.Table, error) {
-	options := table.Options{Encoding: s.Encoding, Separator: s.Separator, Sheet: s.Sheet, NoQuotes: s.NoQuotes, Columns: columns}
-	frame := s.Frame.Err != nil || s.Frame.Ncol() > 0
-	switch {
-	case s.Path != "" && s.Reader == nil && !frame:
-		return table.Open(s.Path, options)
-	case s.Path == "" && s.Reader != nil && !frame:
-		return table.Read("the input", s.Reader, options)
-	case s.Path == "" && s.Reader == nil && frame:
-		return table.FromFrame(s.Frame)
-	case s.Path == "" && s.Reader == nil:
-		return nil, errors.New("nothing to read: the path or the frame is empty")
+	options := table.Options{Context: s.Context, Encoding: s.Encoding, Separator: s.Separator, Sheet: s.Sheet, NoQuotes: s.NoQuotes, Columns: columns}
+	hasFrame := s.Frame.Err != nil || s.Frame.Ncol() > 0
+	hasQuery := s.DB != nil || s.Query != ""
+	given := 0
+	for _, has := range []bool{s.Path != "", s.Reader != nil, hasFrame, hasQuery} {
+		if has {
+			given++
+		}
 	}
-	return nil, errors.New("a Source takes only one of Path, Reader and Frame")
+	switch {
+	case given == 0:
+		return nil, errors.New("nothing to read: the path or the frame is empty")
+	case given > 1:
+		return nil, errors.New("a Source takes only one of Path, Reader, Frame and DB")
+	case s.Path != "":
+		return table.Open(s.Path, options)
+	case s.Reader != nil:
+		return table.Read("the input", s.Reader, options)
+	case hasFrame:
+		return table.FromFrame(s.Frame, options)
+	case s.DB == nil || s.Query == "":
+		return nil, errors.New("to read from a database, set both Source.DB and Source.Query")
+	}
+	return table.FromQuery(s.DB, s.Query, s.Args, options)
+}
+
+// fileNotes counts the files of a folder or a glob, and names those that were skipped.
+func fileNotes(t *table.Table) Notes {
+	const most = 3
+	var notes Notes
+	read, skipped := t.Files()
+	notes.Count("files", len(read))
+	if skipped != nil {
+		names := strings.Join(skipped[:min(len(skipped), most)], ", ")
+		if len(skipped) > most {
+			names += ", …"
+		}
+		notes = append(notes, show.Fact{Label: "files skipped", Value: fmt.Sprintf("%s (%s)", show.Count(len(skipped)), names)})
+	}
+	return notes
 }
 
 // Notes say what reading did, for a summary.
@@ -72,7 +106,7 @@ func columnNotes(t *table.Table, l table.Layout, columns []int) Notes {
 	if unread := t.Unread(columns); unread != nil {
 		notes = append(notes, show.Fact{Label: "not read", Value: listColumns(t, unread)})
 	}
-	return notes
+	return append(notes, fileNotes(t)...)
 }
 
 func listColumns(t *table.Table, columns []int) string {

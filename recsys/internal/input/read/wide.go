@@ -30,7 +30,7 @@ func wideNotes(t *table.Table, labels int, columns []int) Notes {
 	if labels != table.None {
 		read = "rows' labels from " + t.ColumnName(labels) + "; " + read
 	}
-	notes := Notes{{Label: "read", Value: read}}
+	notes := append(Notes{{Label: "read", Value: read}}, fileNotes(t)...)
 	if len(columns)+1 < t.Width() {
 		isRead := make([]bool, t.Width())
 		for _, c := range columns {

@@ -48,6 +48,9 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 			return nil, err
 		}
 	}
+	if err := t.settle(); err != nil {
+		return nil, err
+	}
 	if len(t.Head) == 0 {
 		return nil, fmt.Errorf("%s has a header and no rows", t.Name)
 	}
@@ -66,8 +69,8 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 			continue
 		}
 		t.Use(c)
-		if l.Roles[k].Names.IDs && c < len(t.floats) && t.floats[c] > 0 {
-			t.floatIDs = append(t.floatIDs, c)
+		if l.Roles[k].Names.IDs {
+			t.ids = append(t.ids, c)
 		}
 	}
 	return columns, nil
@@ -256,7 +259,7 @@ func (l Layout) call(header []string, columns []int) string {
 func (t *Table) ColumnsError(format string, args ...any) error {
 	label, names := "its columns are", t.Header
 	if names == nil {
-		label = fmt.Sprintf("it has no header, and %s %d holds", t.unit, t.Head[0].Line)
+		label = fmt.Sprintf("it has no header, and %s holds", t.Place(t.Head[0].Line))
 		names = t.Head[0].Cells
 	}
 	return fmt.Errorf("%s: %w; %s %.60q", t.Name, fmt.Errorf(format, args...), label, names[:min(len(names), columnsShown)])

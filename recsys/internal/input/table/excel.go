@@ -74,7 +74,7 @@ func (t *Table) openExcel(archive *zip.Reader, main string, size int64, o Option
 	t.anyWidth = true
 	t.next = func() (block, error) {
 		b, err := source.nextBlock()
-		if err != nil && !errors.Is(err, io.EOF) {
+		if err != nil && !errors.Is(err, errEnd) {
 			err = fmt.Errorf("%s is damaged near row %d: %w", t.Name, source.line, err)
 		}
 		return b, err
@@ -199,5 +199,5 @@ func (b *workbook) holdsTable(sheet sheetEntry) bool {
 			wide++
 		}
 	}
-	return wide == 2 || err != nil && !errors.Is(err, io.EOF)
+	return wide == 2 || err != nil && !errors.Is(err, errEnd)
 }

@@ -3,7 +3,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
 	"slices"
@@ -80,7 +79,7 @@ func (s *sheetSource) nextBlock() (block, error) {
 	var rows []Row
 	for size := 0; size < blockCells; {
 		cells, err := s.nextRow()
-		if errors.Is(err, io.EOF) && rows != nil {
+		if errors.Is(err, errEnd) && rows != nil {
 			break
 		}
 		if err != nil {
@@ -91,7 +90,7 @@ func (s *sheetSource) nextBlock() (block, error) {
 			size += len(cells)
 		}
 	}
-	return block{len(rows), func(visit Visit) error {
+	return block{rows: len(rows), each: func(visit Visit) error {
 		for _, row := range rows {
 			if err := visit(row.Cells, row.Line); err != nil {
 				return err
@@ -101,7 +100,7 @@ func (s *sheetSource) nextBlock() (block, error) {
 	}}, nil
 }
 
-// nextRow ends at its last value. It gives io.EOF after the last row.
+// nextRow ends at its last value. It gives errEnd after the last row.
 func (s *sheetSource) nextRow() ([]string, error) {
 	const usualWidth = 4
 	cells := make([]string, 0, usualWidth)
@@ -131,7 +130,7 @@ func (s *sheetSource) nextRow() ([]string, error) {
 			s.ended = t.closes
 		}
 	}
-	return nil, io.EOF
+	return nil, errEnd
 }
 
 func setCell(cells []string, column int, value string) []string {

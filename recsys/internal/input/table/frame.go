@@ -1,9 +1,7 @@
 package table
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strconv"
 
@@ -15,23 +13,26 @@ import (
 const blockCells = 1 << 16
 
 // FromFrame reads a gota frame. Its rows are numbered from 1.
-func FromFrame(df dataframe.DataFrame) (*Table, error) {
+func FromFrame(df dataframe.DataFrame, o Options) (*Table, error) {
 	if df.Err != nil {
 		return nil, fmt.Errorf("the frame holds an error: %w", df.Err)
 	}
 	height, width := df.Dims()
-	t := &Table{Name: "the frame", Header: df.Names(), unit: "row", typed: true}
+	t := newTable("the frame", o)
+	t.Header = df.Names()
+	t.traits = traits{unit: "row", typed: true}
+	var floats []float64
 	for _, kind := range df.Types() {
-		t.floats = append(t.floats, map[series.Type]float64{series.Float: 1 << 53}[kind])
+		floats = append(floats, map[series.Type]float64{series.Float: exactFloat64}[kind])
 	}
 	done := 0
 	t.next = func() (block, error) {
 		if done == height {
-			return block{}, io.EOF
+			return block{}, errEnd
 		}
 		lo, hi := done, min(done+blockCells/width+1, height)
 		done = hi
-		return block{hi - lo, func(visit Visit) error {
+		return block{rows: hi - lo, floats: floats, each: func(visit Visit) error {
 			cells := make([]string, width)
 			for r := lo; r < hi; r++ {
 				for c := range cells {
@@ -44,10 +45,8 @@ func FromFrame(df dataframe.DataFrame) (*Table, error) {
 			return nil
 		}}, nil
 	}
-	if height == 0 {
-		return nil, errors.New("the frame has no rows")
-	}
-	return t, t.sample()
+	t.share = func() float64 { return float64(done) / float64(height) }
+	return t.ready(t.sample(sampleRows))
 }
 
 // ElementText is empty for a missing value, and keeps all of a float's digits.

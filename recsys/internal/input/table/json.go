@@ -13,7 +13,7 @@ const mostKeys = 4096
 // openJSONLines turns a table of whole lines, each a JSON object, into one with a column for each key
 // of the first lines. Lists and nested objects are left out.
 func (t *Table) openJSONLines() error {
-	if err := t.sample(); err != nil {
+	if err := t.sample(sampleRows); err != nil {
 		return err
 	}
 	columns := map[string]int{}
@@ -39,14 +39,15 @@ func (t *Table) openJSONLines() error {
 	if t.Header == nil {
 		return fmt.Errorf("%s is JSON with only lists and nested objects: write one flat object a line, as pandas does with orient=\"records\", lines=True", t.Name)
 	}
-	lines := &queue{table: &Table{Name: t.Name, pending: t.pending, next: t.next}}
+	lines := &Table{Name: t.Name, ctx: t.ctx, pending: t.pending, next: t.next}
 	t.Head = nil
 	t.pending = nil
 	t.Separator = ""
 	t.typed = true
+	t.sparse = true
 	t.next = func() (block, error) {
-		b, _, _ := lines.take()
-		return block{b.rows, func(visit Visit) error { return t.parseObjects(b, columns, visit) }}, lines.err
+		b, err := lines.nextBlock()
+		return block{rows: b.rows, each: func(visit Visit) error { return t.parseObjects(b, columns, visit) }}, err
 	}
 	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +24,7 @@ import (
 
 // Options say how to open a source. The zero value infers all that can be inferred.
 type Options struct {
+	Context                    context.Context // stops the reading, and is told of its progress
 	Encoding, Separator, Sheet string
 	Columns                    int  // the fewest that the caller can use, which helps to find the separator
 	NoQuotes                   bool // quotation marks are content
@@ -35,25 +38,47 @@ const (
 
 var errUnpacked = fmt.Errorf("it unpacks to more than the limit of %d MiB plus %d times its size; if that is right, unpack it first", UnpackedFree>>20, UnpackedRatio)
 
-// Open opens a file, or a folder of Parquet files. A file's first bytes decide the format, whatever its name.
+// Open opens a file, or as one table the files that a folder holds or a glob matches. A file's first
+// bytes decide its format, whatever its name.
 func Open(name string, o Options) (*Table, error) {
-	info, err := os.Stat(name)
-	if errors.Is(err, fs.ErrNotExist) {
+	list := listFolder
+	switch info, err := os.Stat(name); {
+	case !exists(name) && isGlob(name):
+		list = listGlob
+	case errors.Is(err, fs.ErrNotExist):
 		return nil, NotFound(name, err)
+	case err != nil || !info.IsDir():
+		t, err := openFile(name, o, sampleRows)
+		if err != nil {
+			return nil, err
+		}
+		return t.ready(nil)
 	}
-	if err == nil && info.IsDir() {
-		return openFolder(name)
+	files, err := list(name)
+	if err != nil {
+		return nil, err
 	}
+	return openFolder(name, files, o)
+}
+
+// openFile opens a file with so many rows in its Head. One that names its columns may have none.
+func openFile(name string, o Options, rows int) (*Table, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
 	}
-	t, err := Read(name, f, o)
-	if err != nil {
-		f.Close()
+	t := newTable(name, o)
+	t.closers = []io.Closer{f}
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+		t.share = func() float64 {
+			at, _ := f.Seek(0, io.SeekCurrent) // it only moves a progress bar
+			return float64(at) / float64(max(info.Size(), 1))
+		}
+	}
+	if err := t.start(f, o, rows); err != nil {
+		t.Close()
 		return nil, err
 	}
-	t.closers = append([]io.Closer{f}, t.closers...)
 	return t, nil
 }
 
@@ -78,16 +103,15 @@ func NotFound(name string, cause error) error {
 
 // Read opens a stream. name stands for it in messages.
 func Read(name string, r io.Reader, o Options) (*Table, error) {
-	t := &Table{Name: name}
-	err := t.open(r, o, 0)
-	if err == nil {
-		err = t.sample()
+	t := newTable(name, o)
+	return t.ready(t.start(r, o, sampleRows))
+}
+
+func (t *Table) start(r io.Reader, o Options, rows int) error {
+	if err := t.open(r, o, 0); err != nil {
+		return err
 	}
-	if err != nil {
-		t.Close()
-		return nil, err
-	}
-	return t, nil
+	return t.sample(rows)
 }
 
 func (t *Table) open(r io.Reader, o Options, depth int) error {
@@ -144,7 +168,7 @@ func (t *Table) randomAccess(r io.Reader, buffered *bufio.Reader) (*io.SectionRe
 		} else if err != nil {
 			return nil, damaged(t.Name, err)
 		}
-		if err := memory.Check("reading "+t.Name, 2*float64(size)); err != nil {
+		if err := cmp.Or(t.ctx.Err(), memory.Check("reading "+t.Name, 2*float64(size))); err != nil {
 			return nil, err
 		}
 	}

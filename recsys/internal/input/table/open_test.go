@@ -13,7 +13,7 @@ func TestAStreamHeldInPiecesReadsBackWhole(t *testing.T) {
 		want := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{}).Read(want) // it never fails
 		stream := bytes.NewReader(want)
-		held, err := new(Table).randomAccess(stream, bufio.NewReader(stream))
+		held, err := newTable("it", Options{}).randomAccess(stream, bufio.NewReader(stream))
 		if err == nil {
 			err = iotest.TestReader(held, want)
 		}

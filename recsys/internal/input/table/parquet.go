@@ -26,6 +26,7 @@ type parquetSource struct {
 	groups  []parquet.RowGroup
 	leaves  []int
 	texts   []valueText
+	floats  []float64
 	readers []parquet.ColumnChunkValueReader
 	left    int64 // rows in the current group
 	done    int
@@ -82,7 +83,7 @@ func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	t.next = s.next
 	if index != nil && !slices.Contains(t.Header, index.Name) {
 		t.Header = slices.Insert(t.Header, 0, index.Name)
-		t.floats = slices.Insert(t.floats, 0, 0)
+		s.floats = slices.Insert(s.floats, 0, 0)
 		t.next = func() (block, error) {
 			b, err := s.next()
 			return index.withIndex(b), err
@@ -120,7 +121,7 @@ func (t *Table) addParquetColumns(s *parquetSource, file *parquet.File, index []
 			exact = 1 << 11
 		}
 		t.Header = append(t.Header, name)
-		t.floats = append(t.floats, exact)
+		s.floats = append(s.floats, exact)
 		s.leaves = append(s.leaves, column.Index())
 		s.texts = append(s.texts, textOf(column.Type().Kind(), logical))
 	}
@@ -173,7 +174,7 @@ func (s *parquetSource) next() (b block, err error) {
 	for ; s.left <= 0; s.groups = s.groups[1:] {
 		s.Close()
 		if len(s.groups) == 0 {
-			return b, io.EOF
+			return b, errEnd
 		}
 		s.left = s.groups[0].NumRows()
 		for _, leaf := range s.leaves {
@@ -204,7 +205,7 @@ func (s *parquetSource) next() (b block, err error) {
 			rest = rest[n:]
 		}
 	}
-	return block{rows, func(visit Visit) (err error) {
+	return block{rows: rows, floats: s.floats, each: func(visit Visit) (err error) {
 		defer s.table.survive(&err)
 		return s.visitRows(values, rows, first, visit)
 	}}, nil

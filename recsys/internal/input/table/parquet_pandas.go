@@ -45,7 +45,7 @@ func (r rangeIndex) covers(rows int64) bool {
 
 // withIndex puts the index before each row's cells.
 func (r rangeIndex) withIndex(b block) block {
-	return block{b.rows, func(visit Visit) error {
+	return block{rows: b.rows, floats: b.floats, each: func(visit Visit) error {
 		var row []string
 		return b.each(func(cells []string, line int) error {
 			row = append(row[:0], strconv.FormatInt(r.Start+int64(line-1)*r.Step, 10))

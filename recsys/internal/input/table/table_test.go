@@ -57,7 +57,8 @@ func TestNumbersEqualStrconv(t *testing.T) {
 }
 
 func TestTooManyRowsAreRefused(t *testing.T) {
-	table := &Table{Name: "it", next: func() (block, error) { return block{MaxRows / 3, func(Visit) error { return nil }}, nil }}
+	table := newTable("it", Options{})
+	table.next = func() (block, error) { return block{rows: MaxRows / 3, each: func(Visit) error { return nil }}, nil }
 	if err := table.Each(nil); err == nil || !strings.Contains(err.Error(), "1000000000 rows") {
 		t.Errorf("got %v", err)
 	}

@@ -121,7 +121,7 @@ func (s *textSource) next() (block, error) {
 			break
 		}
 		if s.ended {
-			return block{}, io.EOF
+			return block{}, errEnd
 		}
 		if err := s.fill(); err != nil {
 			return block{}, err
@@ -137,7 +137,7 @@ func (s *textSource) next() (block, error) {
 			return block{}, err
 		}
 	}
-	return block{rows + 1, func(visit Visit) error { return s.parse(text, line, visit) }}, nil
+	return block{rows: rows + 1, each: func(visit Visit) error { return s.parse(text, line, visit) }}, nil
 }
 
 // parse is the hot path. It allocates nothing for a row, unless a cell has a doubled quotation mark.
