@@ -54,6 +54,18 @@ func TestLayoutsOfGames(t *testing.T) {
 		{"event,round,winner,loser\nCup,1,p,q\nCup,2,p,r\n", "p>q p>r"},
 		{"winner_name,winner_rank,loser_name,loser_rank\np,1,q,2\n", "p>q"},
 
+		{"winner,loser,result\np,q,win\nq,r,Draw\n", "p>q q=r"},
+		{"winner,loser,method\np,q,KO\nq,r,draw\n", "p>q q=r"},
+		{"winner,loser,draw\np,q,FALSE\nq,r,TRUE\n", "p>q q=r"},
+		{"winner,loser,draw,score\np,q,main,6-4 6-6\nq,r,qualifying,W/O\n", "p>q q>r"},
+		{"winner,loser,group\np,q,D\nq,r,X\n", "p>q q>r"},
+		{"left,right,winner\np,q,left\np,p,tie\n", "p*>q"},
+		{"home,away,result,country\np,q,H,p\nq,r,A,p\n", "p*>q q*<r"},
+		{"home,away,result,round\n1,2,H,3\n2,3,A,1\n", "1*>2 2*<3"},
+
+		{"player1,player2,player3,player4,score1,score2\np,q,r,s,6,3\n", `error: "player3", column "player4"`},
+		{"a1,a2,winner,winner partner,loser,loser partner\n1,1,p,q,r,s\n1,1,q,s,p,r\n1,1,r,p,s,q\n", `error: "winner partner", column "loser partner"`},
+		{"winner,loser,result\np,q,win\nq,r,loss\n", "error: line 3…winner lost"},
 		{sided("left,right,winner", "left", "abandoned", "right"), `error: line 3…"abandoned"…PairColumns.FirstWon`},
 		{sided("left,right,winner", "p", "", "r"), `error: line 3…the result ""`},
 		{sided("player1,player2,result", "1", "0.5", "0"), `error: line 4…"0"`},
@@ -73,6 +85,21 @@ func TestLayoutsOfGames(t *testing.T) {
 	expectRead(t, "own codes", dumpGames(Source{Missing: []string{"void"}}.with(sided("Heim,Gast,Ende", "1", "U", "0")+"p,q,void\n").Pairs(own)), want)
 	expectRead(t, "sides swapped", dumpGames(typed("home,away,result\np,q,H\np,r,A\n").Pairs(PairColumns{First: "away", Second: "home"})), "q*<p r*>p")
 	expectRead(t, "two layouts", dumpGames(typed(cleanPairs).Pairs(PairColumns{Winner: "winner", First: "loser"})), "error: Winner and Loser; or")
+}
+
+func TestASideThatNeverLosesIsListedFirstAndHasNoAdvantage(t *testing.T) {
+	const header = "team1,team2,score1,score2\n"
+	for games, want := range map[string]bool{
+		strings.Repeat("p,q,3,1\nq,r,2,2\nq,p,1,0\n", 6):       false,
+		strings.Repeat("p,q,1,3\n", 12):                        false,
+		strings.Repeat("p,q,3,1\n", 99) + "p,q,1,3\n":          false,
+		strings.Repeat("p,q,3,1\n", 20) + "p,q,1,3\nq,p,1,3\n": true,
+		strings.Repeat("p,q,3,1\n", 5):                         true,
+	} {
+		if p := sure(typed(header + games).Pairs(PairColumns{})); p.games.HasAdvantage() != want || strings.Contains(p.String(), "neither has an advantage") == want {
+			t.Errorf("want an advantage to be %v in:\n%v", want, p)
+		}
+	}
 }
 
 // Synthetic games, with many repeats of each pairing.

@@ -29,6 +29,7 @@ type Source struct {
 	Separator string // default: whichever of tab, "::", ";", "|", "," and " " (any run of spaces) fits
 	Decimal   string // "." or ","; needed only if numbers such as 1,234 leave it open
 	DateOrder string // "dmy" or "mdy"; needed only if dates such as 01/02/2024 leave it open
+	TimeUnit  string // "s", "ms", "us" or "ns", of times that are numbers; default: by the size of the first ones
 	Sheet     string // of a workbook; default: the only one that holds a table
 	NoHeader  bool   // the first row is data, whatever it looks like
 	NoQuotes  bool   // quotation marks are content, and never enclose a value
@@ -45,8 +46,12 @@ type Source struct {
 	// the usual spellings, such as "y" and "0". Missing adds to them.
 	Yes, No, Missing []string
 
+	// Last lists the ranks, such as "DNF", that put an item after all that have a number, tied with each other.
+	Last []string
+
 	Owner         string // the one user whom every row belongs to, in a table with no column of users
 	SkipAnonymous bool   // leave out the rows with no user, such as a shop's guests
+	SkipNoItem    bool   // leave out the rows with no item, such as a line for shipping
 }
 
 // WithContext is the source with a context that stops its reading, and is told of its progress. In a
@@ -63,6 +68,7 @@ type Columns struct{ User, Item, Rating, Time string }
 
 // PairColumns is [Columns] for comparisons. They take one of three layouts: Winner and Loser; First,
 // Second and Result; or First, Second, FirstScore and SecondScore. All other columns are optional.
+// Beside Winner and Loser, a result or scores say only which games were ties.
 type PairColumns struct {
 	User          string // who voted
 	Winner, Loser string

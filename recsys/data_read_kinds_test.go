@@ -90,7 +90,7 @@ func TestPairsInputs(t *testing.T) {
 		{"user,winner,loser,count\nu,a,b,2.5\nu,a,b,1\nu,b,c,0\n", "u a b 3.5"},
 		{"user,winner,loser,count\nu,a,b,-1\n", "error: line 2…-1"},
 		{"1,2,3,4\n", "error: PairColumns.Count"},
-		{"user,winner,loser\nu,a,a\n", "error: line 2…both"},
+		{"user,winner,loser\nu,a,a\n", "error: both sides"},
 		{"user,winner,loser\nu,a,\n", `error: line 2…"loser"…missing`},
 		{"who,left,right\nu,a,b\nu,b,c\nv,a,c\nv,c,b\n", "error: line 1…header or data"},
 	} {

@@ -106,6 +106,9 @@ func (p *PairsBuilder) Add(game *Game) error {
 	return p.room.Add(copies*bytes + newIDs*(IDBytes+len(game.Voter)+len(game.A)))
 }
 
+// Len is the number of games so far.
+func (p *PairsBuilder) Len() int { return p.games.Len() }
+
 // push is append that doubles: append grows a long slice by a quarter, and so copies it four times as much.
 func push[T any](values []T, v T) []T {
 	if len(values) == cap(values) {

@@ -47,6 +47,9 @@ var timeNames = table.Names{
 	Strict: true,
 }
 
+// otherEvents are parts of the names of times that are not the row's own.
+var otherEvents = words("releas birth born publi launch premier signup join regist since expir due ship deliver cancel refund updat modif first last")
+
 var (
 	rankNames     = table.Names{Tiers: [][]string{words("rank ranking position pos place slot"), words("order")}, With: slices.Concat(itemWords, words("my"))}
 	multipleNames = table.Names{Tiers: [][]string{words("count n frequency freq multiplicity")}, With: words("vote ballot game"), Strict: true, Doubtful: words("weight wins")}
@@ -65,6 +68,9 @@ var (
 	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem")}, With: sideWith, Strict: true, IDs: true}
 	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem")}, With: sideWith, Strict: true, IDs: true}
 
+	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w")}, With: sideWith, Needs: scoreWords, Strict: true}
+	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l")}, With: sideWith, Needs: scoreWords, Strict: true}
+
 	firstWords  = [][]string{words("home hometeam host left white first"), words("a 1 x")}
 	secondWords = [][]string{words("away awayteam visitor visiting right black second"), words("b 2 y")}
 
@@ -73,6 +79,9 @@ var (
 	firstScoreNames  = table.Names{Tiers: append(slices.Clip(firstWords), words("fthg hg")), With: sideWith, Needs: scoreWords, Strict: true}
 	secondScoreNames = table.Names{Tiers: append(slices.Clip(secondWords), words("ftag ag")), With: sideWith, Needs: scoreWords, Strict: true}
 
-	resultNames  = table.Names{Tiers: [][]string{words("result winner outcome ftr"), words("preferred preference chosen choice vote verdict")}, With: slices.Concat(sideWith, words("match full time")), Strict: true, IDs: true}
-	neutralNames = table.Names{Tiers: [][]string{words("neutral")}, With: words("is ground venue site location"), Strict: true}
+	resultNames    = table.Names{Tiers: [][]string{words("result winner outcome ftr"), words("preferred preference chosen choice vote verdict")}, With: slices.Concat(sideWith, words("match full time")), Strict: true, IDs: true}
+	scorelineNames = table.Names{Tiers: [][]string{words("result outcome score")}, With: words("match game final full time"), Strict: true}
+	tieNames       = table.Names{Tiers: [][]string{words("tie tied draw drawn")}, With: words("is was"), Strict: true}
+	playerNames    = table.Names{Tiers: [][]string{words("player partner teammate")}, IDs: true}
+	neutralNames   = table.Names{Tiers: [][]string{words("neutral")}, With: words("is ground venue site location"), Strict: true}
 )

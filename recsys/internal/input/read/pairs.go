@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // gameReader turns a table's rows into games.
@@ -20,18 +21,20 @@ type gameReader struct {
 	sided    bool
 	codes    *codes
 	voters   userColumn
-	results  *resultParser
+	results  *resultParser            // of two sides
+	ties     *tieReader               // of a winner and a loser
 	numbers  [gameRoles]table.Numbers // for the scores and the counts
 	clock    table.Clock
 	features []feature
 	game     build.Game // the current row's
 	builder  *build.PairsBuilder
 
-	anonymous, unplayed, uncounted int // rows left out
+	anonymous, unplayed, uncounted, alone int // rows left out
 }
 
 // Pairs reads one game a row: a winner and a loser, or two sides with a result or with their scores.
-func (s Source) Pairs(c PairColumns) (build.Pairs, Notes, error) {
+func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
+	defer s.advise(&err, "Pairs", c)
 	t, err := s.open(3)
 	if err != nil {
 		return build.Pairs{}, nil, err
@@ -42,7 +45,7 @@ func (s Source) Pairs(c PairColumns) (build.Pairs, Notes, error) {
 		return build.Pairs{}, nil, err
 	}
 	r := &gameReader{Table: t, at: at, sided: hasSides(l)}
-	if err := r.prepare(s, c); err != nil {
+	if err := r.prepare(s, l, c); err != nil {
 		return build.Pairs{}, nil, err
 	}
 	if err := t.Each(r.add); err != nil {
@@ -58,11 +61,20 @@ func (s Source) Pairs(c PairColumns) (build.Pairs, Notes, error) {
 	notes.Count(anonymousNote, r.anonymous)
 	notes.Count("games with no result, left out", r.unplayed)
 	notes.Count("rows with a count of 0, left out", r.uncounted)
+	notes.Count("games of an item against itself, left out", r.alone)
+	if r.alone > 0 && r.builder.Len() == 0 || r.alone >= enoughRows && r.alone > r.builder.Len() {
+		return build.Pairs{}, nil, t.ColumnsError("most games have one item on both sides, so %s and %s are not the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
+	}
 	pairs, err := r.builder.Build()
+	if r.sided && !isNamed(c.Neutral) && listsWinnersFirst(&pairs.Games) {
+		clear(pairs.Games.Advantage)
+		pairs.Games = pairs.Games.Sorted(pairs.Voters.Len())
+		notes = append(notes, show.Fact{Label: "sides", Value: "in the order of the result, so neither has an advantage"})
+	}
 	return pairs, notes, err
 }
 
-func (r *gameReader) prepare(s Source, c PairColumns) (err error) {
+func (r *gameReader) prepare(s Source, l table.Layout, c PairColumns) (err error) {
 	r.codes, err = s.codes()
 	if err != nil {
 		return err
@@ -74,7 +86,7 @@ func (r *gameReader) prepare(s Source, c PairColumns) (err error) {
 			return err
 		}
 	}
-	r.clock, err = r.Clock(r.at[atGameTime], s.DateOrder)
+	r.clock, err = s.clock(r.Table, r.at[atGameTime])
 	if err != nil {
 		return err
 	}
@@ -84,7 +96,10 @@ func (r *gameReader) prepare(s Source, c PairColumns) (err error) {
 	}
 	r.game = build.Game{Result: games.AWins, Advantage: r.sided, Weight: 1, Features: make([]float64, len(r.features))}
 	r.builder = build.NewPairsBuilder(r.Name, r.at[atGameTime] != table.None, slices.Clone(c.Features))
-	if r.at[atResult] != table.None {
+	switch {
+	case !r.sided && max(r.at[atResult], r.at[atFirstScore], r.at[atSecondScore]) != table.None:
+		r.ties = newTieReader(r.Table, l, r.at, c)
+	case r.at[atResult] != table.None:
 		r.results, err = newResultParser(r.Table, r.at, c)
 	}
 	return err
@@ -105,6 +120,10 @@ func (r *gameReader) add(cells []string, line int) (err error) {
 	}
 	g.A = cells[r.at[atFirst]]
 	g.B = cells[r.at[atSecond]]
+	if g.A == g.B && g.A != "" {
+		r.alone++
+		return nil
+	}
 	column, err := r.readResult(cells)
 	if err == nil {
 		column, err = r.readDetails(cells)
@@ -135,14 +154,16 @@ func (r *gameReader) add(cells []string, line int) (err error) {
 func (r *gameReader) readResult(cells []string) (column int, err error) {
 	g := &r.game
 	column = r.at[atResult]
-	if column != table.None {
-		if r.isMissingCode(cells[column]) {
-			return column, errUnplayed
-		}
+	switch row := (table.Row{Cells: cells}); {
+	case column != table.None && r.isMissingCode(cells[column]):
+		return column, errUnplayed
+	case r.results != nil:
 		g.Result, err = r.results.parse(cells[column], g.A, g.B)
 		return column, err
-	}
-	if !r.sided {
+	case r.ties != nil:
+		g.Result, err = r.ties.result(row.Cell(column), row.Cell(r.at[atFirstScore]), row.Cell(r.at[atSecondScore]))
+		return max(column, r.at[atFirstScore]), err
+	case !r.sided:
 		return table.None, nil
 	}
 	var scores [2]float64
@@ -183,7 +204,7 @@ func (r *gameReader) readDetails(cells []string) (column int, err error) {
 	if c := r.at[atGameTime]; c != table.None {
 		g.Time, err = r.clock.Parse(cells[c])
 		if err != nil {
-			return c, fmt.Errorf(`%w (to ignore the times, set PairColumns.Time to "-")`, err)
+			return c, badTime(err, "PairColumns.Time")
 		}
 	}
 	if c := r.at[atNeutral]; c != table.None {

@@ -50,6 +50,9 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	winners := slices.Clone(shared)
 	winners[atFirst] = table.Role{Setting: "PairColumns.Winner", Given: c.Winner, Holds: "winners", Names: winnerNames, Position: 1}
 	winners[atSecond] = table.Role{Setting: "PairColumns.Loser", Given: c.Loser, Holds: "losers", Names: loserNames, Position: 2}
+	winners[atResult] = table.Role{Setting: "PairColumns.Result", Given: c.Result, Holds: "any ties", Optional: true}
+	winners[atFirstScore] = table.Role{Setting: "PairColumns.FirstScore", Given: c.FirstScore, Holds: "winners' scores", Names: winnerScoreNames, Optional: true}
+	winners[atSecondScore] = table.Role{Setting: "PairColumns.SecondScore", Given: c.SecondScore, Holds: "losers' scores", Names: loserScoreNames, Optional: true}
 
 	shared[atFirst] = table.Role{Setting: "PairColumns.First", Given: c.First, Holds: "first sides", Names: firstNames}
 	shared[atSecond] = table.Role{Setting: "PairColumns.Second", Given: c.Second, Holds: "second sides", Names: secondNames}
@@ -63,7 +66,7 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	namesWinners := isNamed(c.Winner, c.Loser)
 	namesResults := isNamed(c.Result) || len(c.FirstWon)+len(c.SecondWon)+len(c.Tied) > 0
 	namesScores := isNamed(c.FirstScore, c.SecondScore)
-	namesSides := isNamed(c.First, c.Second, c.Neutral) || namesResults || namesScores
+	namesSides := isNamed(c.First, c.Second, c.Neutral) || len(c.FirstWon)+len(c.SecondWon) > 0 || !namesWinners && (namesResults || namesScores)
 	var layouts []table.Layout
 	if !namesWinners && !namesScores && c.Result != table.Ignore {
 		layouts = append(layouts, table.Layout{Roles: results, Call: "recsys.PairColumns", Hint: ". For scores, name FirstScore and SecondScore in place of Result"})
@@ -101,13 +104,19 @@ func (s Source) locateGames(t *table.Table, c PairColumns) (table.Layout, []int,
 		l = layouts[k]
 	}
 	at, err := t.Locate(l, s.NoHeader)
-	if err != nil || t.Header != nil {
-		return l, at, err
+	if err == nil && t.Header == nil && !isNamed(c.Winner, c.Loser, c.First, c.Second) {
+		err = s.placeGames(t, c, at)
 	}
-	if !isNamed(c.Winner, c.Loser, c.First, c.Second) {
-		return l, at, s.placeGames(t, c, at)
+	if err != nil {
+		return l, nil, err
 	}
-	return l, at, nil
+	if !hasSides(l) && c.Result == "" {
+		findTies(t, at)
+	}
+	if c.Time == "" && at[atGameTime] == table.None {
+		at[atGameTime] = s.findTimes(t, at)
+	}
+	return l, at, checkPlayers(t, l, at)
 }
 
 // placeGames reads a table with no header as voter, winner, loser and time; or as winner and loser.
@@ -124,23 +133,12 @@ func (s Source) placeGames(t *table.Table, c PairColumns, at []int) error {
 		t.Use(losers)
 		unread = unread[1:]
 	}
-	switch {
-	case len(unread) == 0:
-	case t.HoldsTimes(unread[0]) && c.Time == "":
-		at[atGameTime] = unread[0]
-		t.Use(unread[0])
-	case !t.HoldsTimes(unread[0]) && c.Count == "":
-		return t.ColumnsError(`set PairColumns.Count to "%d" if that column holds counts, else to "-"`, unread[0]+1)
+	if len(unread) == 0 || t.HoldsTimes(unread[0]) || c.Count != "" {
+		return nil
 	}
-	return nil
-}
-
-func overlap(a, b []string) bool {
-	slices.Sort(a)
-	return slices.ContainsFunc(b, func(cell string) bool {
-		_, found := slices.BinarySearch(a, cell)
-		return found
-	})
+	return table.Refuse(t.ColumnsError("%s may hold counts: name it in PairColumns.Count, or leave it out", t.ColumnName(unread[0])),
+		table.If("it holds counts", table.Settings{"PairColumns.Count": t.Given(unread[0])}),
+		table.If("it holds something else", table.Settings{"PairColumns.Count": table.Ignore}))
 }
 
 // feature is a column, less another if the caller asked for a difference.

@@ -13,7 +13,9 @@ import (
 var (
 	firstWins  = words("first left home h white 1-0 homewin")
 	secondWins = words("second right away black 0-1 awaywin")
-	ties       = words("tie tied draw drawn d t x equal bothbad tiebothbad 0.5 1/2-1/2 ½-½")
+	plainTies  = words("tie tied draw drawn 1/2-1/2 ½-½") // these mean nothing else, in any column
+	ties       = append(words("d t x equal bothbad tiebothbad 0.5"), plainTies...)
+	losses     = words("loss lose lost")
 )
 
 // resultKey drops a result's case, spaces and note: "Model A" is "model_a", and "tie (bothbad)" a tie.
@@ -34,11 +36,15 @@ func allResultWords(cells []string) bool {
 type resultParser struct {
 	spellings map[string]games.Result // by resultKey
 	seen      map[string]games.Result // by the cells themselves, of which there are few
+	sample    map[string]bool         // the first rows' results, by resultKey
 	byItem    bool                    // a result is the winner's id, even one such as "A" or "1"
 }
 
 func newResultParser(t *table.Table, at []int, c PairColumns) (*resultParser, error) {
-	p := &resultParser{spellings: map[string]games.Result{}, seen: map[string]games.Result{}}
+	p := &resultParser{spellings: map[string]games.Result{}, seen: map[string]games.Result{}, sample: map[string]bool{}}
+	for cell := range setOf(t.Sample(at[atResult])) {
+		p.sample[resultKey(cell)] = true
+	}
 	own := map[games.Result][]string{games.AWins: c.FirstWon, games.BWins: c.SecondWon, games.Tie: c.Tied}
 	p.learn(games.Tie, ties...)
 	if len(c.FirstWon)+len(c.SecondWon) == 0 {
@@ -86,7 +92,7 @@ func (p *resultParser) learnSides(t *table.Table, at []int) {
 		second = table.Words(t.Header[at[atSecond]])
 	}
 	home := games.AWins
-	if overlap(slices.Clone(firstWins), second) { // the caller put the home side second
+	if overlap(firstWins, second) { // the caller put the home side second
 		home = games.BWins
 	}
 	p.learn(home, firstWins...)
@@ -94,16 +100,12 @@ func (p *resultParser) learnSides(t *table.Table, at []int) {
 	p.learn(games.AWins, "first")
 	p.learn(games.BWins, "second")
 
-	var sample []string
-	for _, cell := range t.Sample(at[atResult]) {
-		sample = append(sample, resultKey(cell))
-	}
 	switch columns := strings.Join(slices.Concat(first, second), " "); {
-	case slices.Contains(sample, "b") && !slices.Contains(sample, "h"):
+	case p.sample["b"] && !p.sample["h"]:
 		delete(p.spellings, "h")
 		p.learn(games.AWins, "a")
 		p.learn(games.BWins, "b")
-	case slices.Contains(sample, "h") || strings.Contains(columns, "home"):
+	case p.sample["h"] || strings.Contains(columns, "home"):
 		p.learn(-home, "a")
 		p.learnColumns(first, second, "a")
 		return
@@ -142,5 +144,25 @@ func (p *resultParser) parse(cell, first, second string) (games.Result, error) {
 	case second:
 		return games.BWins, nil
 	}
-	return 0, fmt.Errorf("the result %.80q is neither side (%.80q and %.80q) nor a tie: list the codes in PairColumns.FirstWon, SecondWon and Tied, or those of games to leave out in Source.Missing", cell, first, second)
+	problem := fmt.Errorf("the result %.80q is neither side (%.80q and %.80q) nor a tie: list the codes in PairColumns.FirstWon, SecondWon and Tied, or those of games to leave out in Source.Missing", cell, first, second)
+	return 0, table.Refuse(problem, p.ways(cell)...)
+}
+
+// The codes that say how the first side did, or in the last pair which side won.
+var codedResults = [][2]string{{"1", "0"}, {"true", "false"}, {"win", "loss"}, {"w", "l"}, {"won", "lost"}, {"1", "-1"}, {"1", "2"}}
+
+// ways offers both readings of a pair of codes that the first rows use, or else to leave out the games with a code.
+func (p *resultParser) ways(cell string) []table.Way {
+	for _, pair := range codedResults {
+		if p.sample[pair[0]] && p.sample[pair[1]] && slices.Contains(pair[:], resultKey(cell)) {
+			reading := func(first, second string) table.Way {
+				return table.If(fmt.Sprintf("%q says that the first side won", first), table.Settings{"PairColumns.FirstWon": []string{first}, "PairColumns.SecondWon": []string{second}})
+			}
+			return []table.Way{reading(pair[0], pair[1]), reading(pair[1], pair[0])}
+		}
+	}
+	return []table.Way{
+		table.If("such a game was not played", table.Settings{"Source.Missing": []string{cell}}),
+		table.If("it was a tie", table.Settings{"PairColumns.Tied": []string{cell}}),
+	}
 }

@@ -29,15 +29,17 @@ type Source struct {
 
 	Context context.Context
 
-	Encoding, Separator, Decimal, DateOrder, Sheet string
-	NoHeader, NoQuotes                             bool
+	Encoding, Separator, Decimal, DateOrder, TimeUnit, Sheet string
+	NoHeader, NoQuotes                                       bool
 
 	Duplicates       string
 	Scale            [2]float64
 	Counts           bool
 	Yes, No, Missing []string
+	Last             []string
 	Owner            string
 	SkipAnonymous    bool
+	SkipNoItem       bool
 }
 
 // open starts to read a table that usually has at least so many columns.
@@ -126,7 +128,9 @@ const (
 	anonymousNote = "rows with no user, left out"
 )
 
-var errAnonymous = errors.New("the id is missing: to leave out rows with no user, set Source.SkipAnonymous")
+var errAnonymous = table.Refuse(errors.New("the id is missing: to leave out rows with no user, set Source.SkipAnonymous"), skipAnonymous)
+
+var skipAnonymous = table.If("those rows are nobody's, as a shop's guests are", table.Settings{"Source.SkipAnonymous": true})
 
 // userRole is the column of users. A file that has an owner needs none, and none is sought.
 func (s Source) userRole(setting, given string) (table.Role, error) {

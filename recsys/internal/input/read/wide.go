@@ -311,7 +311,3 @@ func (w *wideTable) holdsLabels(column int) bool {
 	numbered := !slices.ContainsFunc(sample, func(cell string) bool { return strings.Trim(cell, "0123456789") != "" })
 	return w.IsIndex(column) || others > 0 && isDistinct(sample) && (numbered || 2*others > len(sample) || w.Header == nil)
 }
-
-func isDistinct(cells []string) bool {
-	return len(slices.Compact(slices.Sorted(slices.Values(cells)))) == len(cells)
-}

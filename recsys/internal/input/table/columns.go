@@ -27,6 +27,8 @@ type Role struct {
 	Optional bool
 	Expected bool // optional only where no column is left that might hold it
 	Position int  // in a table with no header, from 1; 0 if it must be given there
+
+	Otherwise func(*Table) []Way // if set, the ways to read a table that has no such column
 }
 
 // Layout is the roles of one kind of table. An earlier role has the first pick of the columns.
@@ -112,35 +114,79 @@ func (t *Table) assign(l Layout) ([]int, error) {
 		}
 		c, rival := role.find(t.Header, columns)
 		if rival != None {
-			return nil, t.ColumnsError("two columns could hold the %s, %.60q and %.60q: give the name or the position of one in %s", role.Holds, t.Header[c], t.Header[rival], role.Setting)
+			problem := t.ColumnsError("two columns could hold the %s, %.60q and %.60q: give the name or the position of one in %s", role.Holds, t.Header[c], t.Header[rival], role.Setting)
+			return nil, Refuse(problem, t.Choices(role, c, rival)...)
 		}
 		if t.Header == nil {
 			c = t.atPosition(role.Position, columns)
 		}
 		columns[k] = c
 	}
-	var lacking []string
+	var lacking []Role
 	for k, role := range l.Roles {
 		if role.Given == "" && columns[k] != None && t.Header != nil && role.Names.isDoubtful(t.Header[columns[k]]) && len(t.Unread(columns)) > 0 {
 			columns[k] = None
 		}
 		expected := role.Expected && role.Given == "" && len(t.Unread(columns)) > len(lacking)
 		if columns[k] == None && (!role.Optional || expected) {
-			lacking = append(lacking, role.Holds)
+			lacking = append(lacking, role)
 		}
 	}
 	if lacking != nil {
-		problem := t.ColumnsError("no column is known to hold the %s", strings.Join(lacking, " or the "))
-		return nil, fmt.Errorf("%w. Put a name or a position for each ? in %s%s", problem, l.call(t.Header, columns), l.Hint)
+		return nil, t.lacks(l, columns, lacking)
 	}
 	return columns, nil
+}
+
+// lacks is the error for roles that have no column. Where there are few ways to give them one, it offers each.
+func (t *Table) lacks(l Layout, columns []int, lacking []Role) error {
+	const mostChoices = 3
+	var holds []string
+	for _, role := range lacking {
+		holds = append(holds, role.Holds)
+	}
+	problem := t.ColumnsError("no column is known to hold the %s", strings.Join(holds, " or the "))
+	problem = fmt.Errorf("%w. Put a name or a position for each ? in %s%s", problem, l.call(t.Header, columns), l.Hint)
+	if len(lacking) > 1 {
+		return problem
+	}
+	role := lacking[0]
+	var ways []Way
+	candidates := slices.DeleteFunc(t.Unread(columns), func(c int) bool { return !t.mayHold(role, c) })
+	if len(candidates) <= mostChoices {
+		ways = t.Choices(role, candidates...)
+	}
+	if role.Otherwise != nil {
+		ways = append(ways, role.Otherwise(t)...)
+	}
+	return Refuse(problem, ways...)
+}
+
+// mayHold reports whether the first rows of a column could be read for a role: as ids, or else as numbers.
+func (t *Table) mayHold(role Role, column int) bool {
+	sample := t.Sample(column)
+	if role.Names.IDs {
+		return len(sample) == len(t.Head) && (!t.HoldsTimes(column) || isWhole(sample[0]))
+	}
+	return len(sample) > 0 && !slices.ContainsFunc(sample, func(cell string) bool {
+		_, err := Numbers{mark: '.'}.Parse(cell)
+		return err != nil && !IsMissing(cell)
+	})
+}
+
+// Choices offers each of some columns for a role.
+func (t *Table) Choices(role Role, columns ...int) (ways []Way) {
+	for _, c := range columns {
+		ways = append(ways, If(fmt.Sprintf("%s holds the %s", t.ColumnName(c), role.Holds), Settings{role.Setting: t.Given(c)}))
+	}
+	return ways
 }
 
 // Column finds the column that a setting gives by its name or its position.
 func (t *Table) Column(setting, given string) (int, error) {
 	c, rival := Role{Given: given}.find(t.Header, nil)
 	if rival != None {
-		return None, t.ColumnsError("two columns are called %q: set %s to the position of one, such as \"%d\"", t.Header[c], setting, c+1)
+		return None, t.ColumnsError("two columns are called %q: set %s to the position of one, \"%d\" or \"%d\"", t.Header[c], setting, c+1, rival+1)
 	}
 	if position, err := strconv.Atoi(given); err == nil {
 		c = slices.Index(t.Header, given)
@@ -263,6 +309,36 @@ func (t *Table) ColumnsError(format string, args ...any) error {
 		names = t.Head[0].Cells
 	}
 	return fmt.Errorf("%s: %w; %s %.60q", t.Name, fmt.Errorf(format, args...), label, names[:min(len(names), columnsShown)])
+}
+
+// Cell is a row's cell, or "" if it has no such column.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Heading is a column's name, or "" if it has none.
+func (t *Table) Heading(column int) string { return Row{Cells: t.Header}.Cell(column) }
+
+// Given is how a caller gives a column: by its name if no other has it, and else by its position.
+func (t *Table) Given(column int) string {
+	if c, err := t.Column("", t.Heading(column)); err == nil && c == column && t.Heading(column) != "" {
+		return t.Heading(column)
+	}
+	return strconv.Itoa(column + 1)
+}
+
+// Naming gives the settings that name the columns of some roles, where they have one.
+func (t *Table) Naming(l Layout, columns []int, roles ...int) Settings {
+	settings := Settings{}
+	for _, k := range roles {
+		if columns[k] != None {
+			settings[l.Roles[k].Setting] = t.Given(columns[k])
+		}
+	}
+	return settings
 }
 
 // Width is the number of columns, once the header is settled.

@@ -36,8 +36,9 @@ func (t *Table) findHeader(l Layout) error {
 		t.SetHeader(0)
 		return nil
 	}
-	return t.RowError(t.Head[0].Line, fmt.Errorf("%.60q could be a header or data: if it is a header, put its names in %s; if it is data, set Source.NoHeader%s",
+	problem := t.RowError(t.Head[0].Line, fmt.Errorf("%.60q could be a header or data: if it is a header, put its names in %s; if it is data, set Source.NoHeader%s",
 		first[:min(len(first), columnsShown)], l.call(nil, nil), l.Hint))
+	return Refuse(problem, If("it is data", Settings{"Source.NoHeader": true}))
 }
 
 // firstRowHeadsNumbers reports whether a word of the first row stands above a column of numbers.
@@ -87,10 +88,11 @@ func (t *Table) firstRowRecurs() bool {
 	return false
 }
 
-// SkipTitles passes over the comments and one-cell titles at the top.
+// SkipTitles passes over the comments and one-cell titles at the top. A table of one column has no title.
 func (t *Table) SkipTitles() {
+	wide := slices.ContainsFunc(t.Head, func(row Row) bool { return filled(row.Cells) > 1 && !isComment(row.Cells) })
 	for k, row := range t.Head[:min(len(t.Head), headerRows)] {
-		title := filled(row.Cells) == 1 && !slices.ContainsFunc(row.Cells, hasNumber) || isComment(row.Cells) && !t.headsColumns(k)
+		title := wide && filled(row.Cells) == 1 && !slices.ContainsFunc(row.Cells, hasNumber) || isComment(row.Cells) && !t.headsColumns(k)
 		if !title {
 			t.Head = t.Head[k:]
 			t.from = row.Line
@@ -105,9 +107,14 @@ func (t *Table) headsColumns(k int) bool {
 	return t.Separator != Spaces && !isComment(below) && len(t.Head[k].Cells) == len(below) && slices.ContainsFunc(below, hasNumber)
 }
 
-// SetHeader makes Head[k] the header.
+// SetHeader makes Head[k] the header. A survey's export may go on with a row of questions, and ends its
+// header with a row of JSON objects.
 func (t *Table) SetHeader(k int) {
 	t.Header = t.Head[k].Cells
+	const moreRows = 2
+	isText := func(cell string) bool { return !strings.HasPrefix(cell, `{"`) }
+	below := t.Head[k+1 : min(k+1+moreRows, len(t.Head))]
+	k += 1 + slices.IndexFunc(below, func(row Row) bool { return len(row.Cells) > 1 && !slices.ContainsFunc(row.Cells, isText) })
 	t.from = t.Head[k].Line + 1
 	t.Head = t.Head[k+1:]
 }

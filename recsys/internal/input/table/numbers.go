@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // IsMissing reports whether a cell says that it has no value. NaN does not: it is a failed calculation.
@@ -98,7 +99,9 @@ func (n Numbers) parseAny(cell string) (float64, error) {
 	case point && (!comma || x == y):
 		return x, nil
 	case point:
-		return 0, fmt.Errorf(`%q could be %v or %v: set Source.Decimal to "." or ","`, cell, x, y)
+		return 0, Refuse(fmt.Errorf(`%q could be %v or %v: set Source.Decimal to "." or ","`, cell, x, y),
+			If(fmt.Sprintf("it is %v", x), Settings{"Source.Decimal": "."}),
+			If(fmt.Sprintf("it is %v", y), Settings{"Source.Decimal": ","}))
 	}
 	return 0, fmt.Errorf("%.80q is not a finite number", cell)
 }
@@ -110,7 +113,7 @@ var (
 	notInNumber = "_xXnN" // Go's own spellings, Inf and NaN
 )
 
-// spelled reads a number with the given decimal mark, and perhaps with its thousands grouped.
+// spelled reads a number with the given decimal mark, perhaps with its thousands grouped, or as an amount of money.
 func spelled(cell string, mark byte) (float64, bool) {
 	if strings.ContainsAny(cell, notInNumber) {
 		return 0, false
@@ -122,7 +125,7 @@ func spelled(cell string, mark byte) (float64, bool) {
 		}
 		replacer = withPoint
 	}
-	cell = replacer.Replace(strings.TrimSpace(cell))
+	cell = replacer.Replace(withoutCurrency(strings.TrimSpace(cell)))
 	if strings.Contains(cell, "_") {
 		if !grouped.MatchString(cell) {
 			return 0, false
@@ -131,4 +134,16 @@ func spelled(cell string, mark byte) (float64, bool) {
 	}
 	x, err := strconv.ParseFloat(cell, 64)
 	return x, err == nil
+}
+
+// withoutCurrency drops the sign of a currency from either end, and gives an accountant's (1) as -1.
+func withoutCurrency(cell string) string {
+	sign := ""
+	switch {
+	case len(cell) > 2 && cell[0] == '(' && cell[len(cell)-1] == ')':
+		sign, cell = "-", cell[1:len(cell)-1]
+	case strings.HasPrefix(cell, "-"):
+		sign, cell = "-", cell[1:]
+	}
+	return sign + strings.TrimSpace(strings.TrimFunc(cell, func(r rune) bool { return unicode.Is(unicode.Sc, r) }))
 }
