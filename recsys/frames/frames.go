@@ -21,6 +21,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/internal/nearest"
+	files "github.com/prefbook/prefbook/recsys/internal/input/table"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
 
@@ -46,12 +47,7 @@ func open(df dataframe.DataFrame) (table, error) {
 	if df.Nrow() > mostRows {
 		return table{}, fmt.Errorf("the frame has %d rows, and the limit is %d", df.Nrow(), mostRows)
 	}
-	t := table{names: df.Names(), rows: df.Nrow()}
-	df.Capply(func(column series.Series) series.Series { // gota's only way to see a column without copying it
-		t.columns = append(t.columns, column)
-		return column.Empty()
-	})
-	return t, nil
+	return table{columns: files.ColumnsOf(df), names: df.Names(), rows: df.Nrow()}, nil
 }
 
 // passedOn is an error that a frame already held, so that a chain of calls reports only its first mistake.

@@ -63,3 +63,12 @@ func ElementText(e series.Element) string {
 	}
 	return e.String()
 }
+
+// ColumnsOf lists a frame's own columns, not copies of them. Nothing may change their values.
+func ColumnsOf(df dataframe.DataFrame) (columns []series.Series) {
+	df.Capply(func(column series.Series) series.Series { // gota's only way to see a column without copying it
+		columns = append(columns, column)
+		return column.Empty()
+	})
+	return columns
+}
