@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -32,6 +33,11 @@ func (d *dataset) derived(users, items *ids.Index) dataset {
 	return dataset{users: users, items: items, label: d.label}
 }
 
+// ratings are made from d.
+func (d *dataset) ratings(data interactions.Set) *Ratings {
+	return &Ratings{d.derived(data.Users, data.Items), data}
+}
+
 // summary puts the label before the title, and the notes after the facts.
 func (d *dataset) summary(title string, facts read.Notes, tables ...show.Table) show.Card {
 	if d.label != "" {
@@ -54,15 +60,6 @@ func rowNames(rows *ids.Index, start []int, n int) []string {
 		}
 	}
 	return names
-}
-
-func where[T any](values []T, kept []bool, size int) []T { return build.Where(values, kept, size) }
-
-func emptyPattern(rows, columns int) sparse.Pattern { return build.EmptyPattern(rows, columns) }
-
-// filterPattern keeps the cells for which keep, given the row and the position in p.Col, is true.
-func filterPattern(p sparse.Pattern, keep func(row, position int) bool) sparse.Pattern {
-	return build.FilterPattern(p, keep)
 }
 
 func emptyRows(p sparse.Pattern) (n int) {

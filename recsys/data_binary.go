@@ -11,6 +11,7 @@ import (
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -32,7 +33,7 @@ func (r *Ratings) Binary() *Binary {
 	if r.Len() == 0 {
 		return nil
 	}
-	return &Binary{dataset: r.derived(r.users, r.items), ones: r.byUser.Pattern, missing: emptyPattern(r.users.Len(), r.items.Len()), events: true}
+	return &Binary{dataset: r.derived(r.users, r.items), ones: r.data.ByUser.Pattern, missing: sparse.Blank(r.users.Len(), r.items.Len()), events: true}
 }
 
 // BinaryAbove has a one for each rating above the threshold, and a zero for every other cell, rated or not.
@@ -40,7 +41,7 @@ func (r *Ratings) BinaryAbove(threshold float64) *Binary {
 	b := r.Binary()
 	if b != nil {
 		b.above = &threshold
-		b.ones = filterPattern(b.ones, func(_, k int) bool { return r.byUser.Val[k] > threshold })
+		b.ones = b.ones.Filter(func(_, k int) bool { return r.data.ByUser.Val[k] > threshold })
 	}
 	return b
 }
@@ -103,7 +104,7 @@ func (b *Binary) Ratings() *Ratings {
 		b = new(Binary)
 	}
 	ones := build.Binary{Rows: b.users, Columns: b.items, Ones: b.ones}.Ratings()
-	return &Ratings{dataset: b.derived(ones.Users, ones.Items), byUser: ones.ByUser, counts: true}
+	return b.ratings(interactions.Set{Ratings: ones, Counts: true})
 }
 
 // DataFrame lists the ones, in the columns "user" and "item".

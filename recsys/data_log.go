@@ -1,13 +1,13 @@
 package recsys
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
@@ -19,8 +19,6 @@ type Log struct {
 	dataset               // ids are in the order of ids.Compare; each is in an event
 	events  build.Ratings // by user, item, time and amount
 }
-
-var errNoEvents = errors.New("there are no events")
 
 func newLog(events build.Ratings, notes read.Notes, err error) (*Log, error) {
 	if err != nil {
@@ -45,33 +43,47 @@ func (l *Log) Labelled(label string) *Log {
 }
 
 // Users lists the users' ids in order.
-func (l *Log) Users() []string { return slices.Clone(l.users.Names()) }
+func (l *Log) Users() []string { return l.users.List() }
 
 // Items lists the items' ids in order.
-func (l *Log) Items() []string { return slices.Clone(l.items.Names()) }
+func (l *Log) Items() []string { return l.items.List() }
 
 // Ratings adds up each user's amounts of each item, as counts. Returns net off, and a total of 0 or
-// less is left out. A total has the time of its latest event, so split the log by time, and not these.
+// less is left out. The counts keep their events, for the splits and the models that use time.
 func (l *Log) Ratings() *Ratings {
 	if l.Len() == 0 {
-		return &Ratings{counts: true}
+		return &Ratings{data: interactions.Set{Counts: true}}
 	}
-	return l.totals(func(int, int) bool { return true })
-}
-
-// totals is Ratings for the events for which keep, given the user and the event's position, is true.
-func (l *Log) totals(keep func(user, position int) bool) *Ratings {
-	events := l.events.Subset(keep)
-	before := events.ByUser.Len()
-	events.AddUp()
-	summed := events.Times != nil && events.ByUser.Len() < before
-	r := countsOf(read.Ratings{Ratings: events, Summed: summed})
-	r.label = l.label
+	r := l.ratings(interactions.Sum(l.events, true))
+	r.notes.Dropped(l.events, r.data)
 	return r
 }
 
+// SplitAt trains on the events before a moment, and tests on the rest, as [ByTime] does.
+func (l *Log) SplitAt(moment time.Time) (Split, error) { return l.split("SplitAt", ByTime{At: moment}) }
+
+// SplitByTime is SplitAt the moment that leaves about this share of the events to test on.
+func (l *Log) SplitByTime(fraction float64) (Split, error) {
+	if !(0 < fraction && fraction < 1) {
+		return Split{}, fmt.Errorf("SplitByTime: the share to test on is %v, and must be between 0 and 1", fraction)
+	}
+	return l.split("SplitByTime", ByTime{Fraction: fraction})
+}
+
+// LeaveLastOut tests on what each user did last, and trains on all that they did before. Events at
+// that same moment or step, such as the rest of a basket, are tested too. A user with no earlier event
+// stays in training. Repeats are left out of the test, until [Split.WithRepeats].
+func (l *Log) LeaveLastOut() (Split, error) { return l.split("LeaveLastOut", leaveLastOut{}) }
+
+func (l *Log) split(method string, rule splitRule) (Split, error) {
+	if l.Len() == 0 {
+		return Split{}, fmt.Errorf("%s: there are no events", method)
+	}
+	return splitRatings(rule, l.Ratings())
+}
+
 // DataFrame lists the events by user and item, in the columns "user", "item", "amount" and, if there
-// are times, "timestamp", in Unix seconds.
+// is an order, "timestamp", in Unix seconds, or "step".
 func (l *Log) DataFrame() dataframe.DataFrame {
 	if l == nil {
 		l = new(Log)
@@ -89,20 +101,17 @@ func (l *Log) card() show.Card {
 	if l.Len() == 0 {
 		return show.Card{Title: "No events"}
 	}
-	var repeats, returns int
-	for u := range l.users.Len() {
-		items, amounts := l.events.ByUser.Row(u)
-		for k, item := range items {
-			if k > 0 && item == items[k-1] {
-				repeats++
-			}
-			if amounts[k] < 0 {
-				returns++
-			}
+	returns := 0
+	for _, amount := range l.events.ByUser.Val {
+		if amount < 0 {
+			returns++
 		}
 	}
-	facts := period(l.events.Times)
-	facts.Count("repeats", repeats)
+	var facts read.Notes
+	if !l.events.Steps {
+		facts = period(l.events.Times)
+	}
+	facts.Count("repeats", l.events.Repeats())
 	facts.Count("negative amounts, which net off", returns)
 	title := fmt.Sprintf("%s events: %s users × %s items", show.Count(l.Len()), show.Count(l.users.Len()), show.Count(l.items.Len()))
 	return l.summary(title, facts, firstFew(valuesFrame(l.events, "amount", min(l.Len(), rowsInSummary))))

@@ -18,7 +18,7 @@ func TestALogAddsUp(t *testing.T) {
 	}
 	log := sure(typed(cleanLog).Log(Columns{})).Labelled("Shop")
 	counts := log.Ratings()
-	if log.Len() != 6 || !counts.IsCounts() || !counts.summed {
+	if log.Len() != 6 || !counts.IsCounts() || counts.data.Log.ByUser.Len() != 6 {
 		t.Errorf("got %v and %v", log, counts)
 	}
 	expectSummary(t, log, "6 events", "2024-01-05 to 2024-02-05", "repeats: 2")

@@ -30,7 +30,7 @@ func (r *Ratings) Matrix() *Matrix {
 	if r.Len() == 0 {
 		return nil
 	}
-	return &Matrix{dataset: r.derived(r.users, r.items), cells: cells.Table{Values: r.byUser, Missing: emptyPattern(r.users.Len(), r.items.Len())}, events: true}
+	return &Matrix{dataset: r.derived(r.users, r.items), cells: cells.Table{Values: r.data.ByUser, Missing: sparse.Blank(r.users.Len(), r.items.Len())}, events: true}
 }
 
 // LabelMatrix copies a matrix and names its rows and columns. Nil labels count from 1.

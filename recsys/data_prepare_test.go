@@ -28,9 +28,9 @@ func TestCoreEqualsRepeatedFiltering(t *testing.T) {
 		want := r
 		for size := 0; err == nil && size != want.Len(); {
 			size = want.Len()
-			round, audience := want, want.byUser.ColumnCounts()
+			round, audience := want, want.data.ByUser.ColumnCounts()
 			want, err = round.Filter(func(user, item string, _ float64) bool {
-				return round.byUser.Count(round.users.Find(user)) >= perUser && audience[round.items.Find(item)] >= perItem
+				return round.data.ByUser.Count(round.users.Find(user)) >= perUser && audience[round.items.Find(item)] >= perItem
 			})
 		}
 		wanted := dumpRatings(want, err)

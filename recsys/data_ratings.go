@@ -7,20 +7,16 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Ratings is an immutable set of ratings or counts, at most one for each user and item. Ids are text.
+// Counts keep the events that they add up, so they can be split by time.
 type Ratings struct {
-	dataset                        // ids are in the order of ids.Compare; each has a rating
-	byUser  sparse.Matrix[float64] // users × items, each row ascending
-	times   []int64                // Unix seconds beside byUser.Val; nil if the data has none
-	counts  bool                   // the values count events, and are not opinions on a scale; each is positive
-	summed  bool                   // repeats were added up, so a time is only the latest of several
-	given   *Ratings               // in the test set of a NewUsers split, what its users show of themselves
-	scale   [2]float64             // as declared; zero if none was
+	dataset
+	data interactions.Set
 }
 
 // NewRatings makes Ratings from three lists of one length: users[k] gave items[k] ratings[k].
@@ -41,14 +37,7 @@ func newRatings(r read.Ratings, err error) (*Ratings, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Ratings{
-		dataset: dataset{users: r.Users, items: r.Items, notes: r.Notes},
-		byUser:  r.ByUser,
-		times:   r.Times,
-		counts:  r.Counts,
-		summed:  r.Summed,
-		scale:   r.Scale,
-	}, nil
+	return &Ratings{dataset{users: r.Users, items: r.Items, notes: r.Notes}, r.Set}, nil
 }
 
 // Len is the number of ratings.
@@ -56,7 +45,7 @@ func (r *Ratings) Len() int {
 	if r == nil {
 		return 0
 	}
-	return r.byUser.Len()
+	return r.data.Len()
 }
 
 // Labelled returns the same ratings under a label, such as "synthetic", which their summary and that
@@ -68,36 +57,30 @@ func (r *Ratings) Labelled(label string) *Ratings {
 }
 
 // IsCounts reports whether the values count events, such as plays or purchases, rather than rate items.
-func (r *Ratings) IsCounts() bool { return r != nil && r.counts }
+func (r *Ratings) IsCounts() bool { return r != nil && r.data.Counts }
 
 // AsCounts returns the same values, known to be counts. One of 0 or less says that nothing happened,
 // and is left out.
 func (r *Ratings) AsCounts() *Ratings {
-	counts := countsOf(read.Ratings{Ratings: r.stored(), Summed: r.summed, Notes: slices.Clip(r.notes)})
-	counts.label = r.label
-	counts.given = r.given
-	return counts
-}
-
-func countsOf(values read.Ratings) *Ratings {
-	values.Counts = true
-	counts, _ := newRatings(values.Positive(), nil) // it only passes an error on
+	counts := r.ratings(r.data.AsCounts())
+	counts.notes = slices.Clip(r.notes)
+	counts.notes.Count("totals of 0 or less, left out", r.Len()-counts.Len())
 	return counts
 }
 
 // Users lists the users' ids in order.
-func (r *Ratings) Users() []string { return slices.Clone(r.users.Names()) }
+func (r *Ratings) Users() []string { return r.users.List() }
 
 // Items lists the items' ids in order.
-func (r *Ratings) Items() []string { return slices.Clone(r.items.Names()) }
+func (r *Ratings) Items() []string { return r.items.List() }
 
 // Of lists the items that a user rated, and the ratings. Both are empty for an unknown user.
 func (r *Ratings) Of(user string) (items []string, ratings []float64) {
 	u := r.users.Find(user)
 	if u == ids.Unknown {
-		return nil, nil
+		return []string{}, []float64{}
 	}
-	columns, values := r.byUser.Row(u)
+	columns, values := r.data.ByUser.Row(u)
 	return r.items.NamesAt(columns), slices.Clone(values)
 }
 
@@ -112,7 +95,7 @@ func (r *Ratings) Dims() (users, items int) {
 // Row gives the ratings of the user at index u: the items' indices, ascending, and the values.
 // It makes no copy, so the caller must not change them.
 func (r *Ratings) Row(u int) (items []int32, values []float64) {
-	items, values = r.byUser.Row(u)
+	items, values = r.data.ByUser.Row(u)
 	return slices.Clip(items), slices.Clip(values)
 }
 
@@ -139,19 +122,19 @@ func (r *Ratings) Scale() (low, high float64) {
 	switch {
 	case r.Len() == 0:
 		return 0, 0
-	case r.scale != [2]float64{}:
-		return r.scale[0], r.scale[1]
+	case r.data.Scale != [2]float64{}:
+		return r.data.Scale[0], r.data.Scale[1]
 	}
-	return slices.Min(r.byUser.Val), slices.Max(r.byUser.Val)
+	return slices.Min(r.data.ByUser.Val), slices.Max(r.data.ByUser.Val)
 }
 
 // DataFrame lists the ratings by user and item, in the columns "user", "item", "rating" and, if there
-// are times, "timestamp", in Unix seconds.
+// is an order, "timestamp", in Unix seconds, or "step".
 func (r *Ratings) DataFrame() dataframe.DataFrame {
 	if r == nil {
 		r = new(Ratings)
 	}
-	return valuesFrame(r.stored(), "rating", r.Len())
+	return valuesFrame(r.data.Ratings, "rating", r.Len())
 }
 
 // valuesFrame lists the first n values.
@@ -166,7 +149,9 @@ func valuesFrame(r build.Ratings, name string, n int) dataframe.DataFrame {
 		floatColumn(name, r.ByUser.Val[:n]),
 	}
 	if r.Times != nil {
-		columns = append(columns, timeColumn(r.Times[:n]))
+		order := timeColumn(r.Times[:n])
+		order.Name = r.OrderName()
+		columns = append(columns, order)
 	}
 	return dataframe.New(columns...)
 }
@@ -180,20 +165,19 @@ func timeColumn(times []int64) series.Series {
 	return intColumn("timestamp", seconds)
 }
 
-func (r *Ratings) stored() build.Ratings {
-	return build.Ratings{Users: r.users, Items: r.items, ByUser: r.byUser, Times: r.times}
+// subset keeps the ratings for which keep is true, and the users and items that still have one.
+// keep gets the user and the rating's position, in order.
+func (r *Ratings) subset(keep func(user, position int) bool) *Ratings {
+	return r.ratings(r.data.Subset(keep))
 }
 
-// subset keeps the ratings for which keep is true, and the users and items that still have one.
-// keep gets the user and the rating's position in byUser, in order.
-func (r *Ratings) subset(keep func(user, position int) bool) *Ratings {
-	kept := r.stored().Subset(keep)
-	part := *r
-	part.dataset = r.derived(kept.Users, kept.Items)
-	part.byUser = kept.ByUser
-	part.times = kept.Times
-	return &part
+// set is the ratings as the internal packages take them. r may be nil.
+func (r *Ratings) set() interactions.Set {
+	if r == nil {
+		return interactions.Set{}
+	}
+	return r.data
 }
 
 // checkScale refuses ratings that are all too small to compute with, or have grown too large by summing.
-func (r *Ratings) checkScale() error { return build.CheckSizes(r.byUser.Val) }
+func (r *Ratings) checkScale() error { return build.CheckSizes(r.data.ByUser.Val) }

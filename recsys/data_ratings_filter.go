@@ -14,11 +14,11 @@ func (r *Ratings) Core(perUser, perItem int) (*Ratings, error) {
 	if r.Len() == 0 {
 		return nil, fmt.Errorf("Core: %w", errNoRatings)
 	}
-	users, items := build.Core(r.byUser.Pattern, perUser, perItem)
+	users, items := build.Core(r.data.ByUser.Pattern, perUser, perItem)
 	if !slices.Contains(users, true) {
 		return nil, fmt.Errorf("Core: no ratings are left when each user needs %d and each item %d", perUser, perItem)
 	}
-	return r.subset(func(u, k int) bool { return users[u] && items[r.byUser.Col[k]] }), nil
+	return r.subset(func(u, k int) bool { return users[u] && items[r.data.ByUser.Col[k]] }), nil
 }
 
 // TopItems keeps the ratings of the n most rated items. Ties go to the earlier id.
@@ -26,8 +26,8 @@ func (r *Ratings) TopItems(n int) (*Ratings, error) {
 	if err := r.checkTop("TopItems", n); err != nil {
 		return nil, err
 	}
-	kept := markLargest(n, r.byUser.ColumnCounts())
-	return r.subset(func(_, k int) bool { return kept[r.byUser.Col[k]] }), nil
+	kept := markLargest(n, r.data.ByUser.ColumnCounts())
+	return r.subset(func(_, k int) bool { return kept[r.data.ByUser.Col[k]] }), nil
 }
 
 // TopUsers keeps the ratings of the n most active users. Ties go to the earlier id.
@@ -42,7 +42,7 @@ func (r *Ratings) TopUsers(n int) (*Ratings, error) {
 // Filter keeps the ratings for which keep is true.
 func (r *Ratings) Filter(keep func(user, item string, rating float64) bool) (*Ratings, error) {
 	if r.Len() > 0 {
-		r = r.subset(func(u, k int) bool { return keep(r.users.Name(u), r.items.Name(int(r.byUser.Col[k])), r.byUser.Val[k]) })
+		r = r.ratings(r.data.Filter(keep))
 	}
 	if r.Len() == 0 {
 		return nil, fmt.Errorf("Filter: %w left", errNoRatings)
@@ -63,7 +63,7 @@ func (r *Ratings) checkTop(method string, n int) error {
 func (r *Ratings) userCounts() []int {
 	counts := make([]int, r.users.Len())
 	for u := range counts {
-		counts[u] = r.byUser.Count(u)
+		counts[u] = r.data.ByUser.Count(u)
 	}
 	return counts
 }

@@ -24,7 +24,7 @@ func (r *Ratings) Histogram() dataframe.DataFrame {
 
 func (r *Ratings) histogram() (levels []float64, counts []int, binned bool) {
 	tally := map[float64]int{}
-	for _, v := range r.byUser.Val {
+	for _, v := range r.data.ByUser.Val {
 		tally[v]++
 		if len(tally) > histogramBars {
 			levels, counts = r.bins(10)
@@ -45,7 +45,7 @@ func (r *Ratings) bins(n int) (middles []float64, counts []int) {
 	for b := range middles {
 		middles[b] = low + (high-low)*(float64(b)+0.5)/float64(n)
 	}
-	for _, v := range r.byUser.Val {
+	for _, v := range r.data.ByUser.Val {
 		counts[min(int((v-low)/(high-low)*float64(n)), n-1)]++
 	}
 	return middles, counts
@@ -54,7 +54,7 @@ func (r *Ratings) bins(n int) (middles []float64, counts []int) {
 // indifferentUsers counts the users whose ratings are all equal, and so show no preference.
 func (r *Ratings) indifferentUsers() (n int) {
 	for u := range r.users.Len() {
-		_, values := r.byUser.Row(u)
+		_, values := r.data.ByUser.Row(u)
 		if slices.Min(values) == slices.Max(values) {
 			n++
 		}
@@ -75,13 +75,13 @@ func (r *Ratings) card() show.Card {
 	kind, value := "ratings", "rating"
 	users, items := r.Dims()
 	facts := read.Notes{{Label: "density", Value: fmt.Sprintf("%.3g%%", 100*float64(r.Len())/float64(users)/float64(items))}}
-	if r.counts {
+	if r.data.Counts {
 		kind, value = "counts", "value"
 	} else {
 		facts.Count("users whose ratings are all equal", r.indifferentUsers())
 	}
-	if r.scale != [2]float64{} {
-		facts = append(facts, show.Fact{Label: "declared scale", Value: fmt.Sprint(r.scale[0], " to ", r.scale[1])})
+	if r.data.Scale != [2]float64{} {
+		facts = append(facts, show.Fact{Label: "declared scale", Value: fmt.Sprint(r.data.Scale[0], " to ", r.data.Scale[1])})
 	}
 	title := fmt.Sprintf("%s %s: %s users × %s items", show.Count(r.Len()), kind, show.Count(users), show.Count(items))
 	return r.summary(title, facts, r.histogramTable(value))

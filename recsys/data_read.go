@@ -64,7 +64,8 @@ func (s Source) WithContext(ctx context.Context) Source {
 // Columns says which columns hold what, each by its name or by its position from "1". One left empty
 // is found by the words in its name, as in "userId" or "My Rating". "-" leaves Rating or Time unread.
 // Rating is also the column of a log's amounts, or of whether an event happened.
-type Columns struct{ User, Item, Rating, Time string }
+// Step is a column of whole numbers that put each user's events in order, for data with no clock.
+type Columns struct{ User, Item, Rating, Time, Step string }
 
 // PairColumns is [Columns] for comparisons. They take one of three layouts: Winner and Loser; First,
 // Second and Result; or First, Second, FirstScore and SecondScore. All other columns are optional.

@@ -209,7 +209,7 @@ func readRatingsSoundly(t *testing.T, s Source) {
 	}
 	again, err := FromDataFrame(r.DataFrame(), Columns{})
 	lostByGota := slices.Contains(r.Users(), "NaN") || slices.Contains(r.Items(), "NaN")
-	if !lostByGota && (err != nil || !reflect.DeepEqual(again.byUser, r.byUser)) || r.String() == "" {
+	if !lostByGota && (err != nil || !reflect.DeepEqual(again.data.ByUser, r.data.ByUser)) || r.String() == "" {
 		t.Errorf("%s comes back from its frame as %s", dumpRatings(r, nil), dumpRatings(again, err))
 	}
 }

@@ -35,10 +35,10 @@ func dumpRatings(r *Ratings, err error) string {
 	}
 	var rows []string
 	for u, user := range r.users.Names() {
-		for k := r.byUser.Start[u]; k < r.byUser.Start[u+1]; k++ {
-			row := fmt.Sprint(user, " ", r.items.Name(int(r.byUser.Col[k])), " ", r.byUser.Val[k])
-			if r.times != nil {
-				row += " " + strings.TrimSuffix(time.Unix(r.times[k], 0).UTC().Format(time.DateTime), " 00:00:00")
+		for k := r.data.ByUser.Start[u]; k < r.data.ByUser.Start[u+1]; k++ {
+			row := fmt.Sprint(user, " ", r.items.Name(int(r.data.ByUser.Col[k])), " ", r.data.ByUser.Val[k])
+			if r.data.Times != nil {
+				row += " " + strings.TrimSuffix(time.Unix(r.data.Times[k], 0).UTC().Format(time.DateTime), " 00:00:00")
 			}
 			rows = append(rows, row)
 		}
@@ -323,7 +323,7 @@ func TestLargeFileEqualsNaiveReadingOnAnyThreads(t *testing.T) {
 			for u, user := range r.Users() {
 				items, ratings := r.Of(user)
 				for k, item := range items {
-					if key := [2]string{user, item}; ratings[k] != want[key] || r.times[r.byUser.Start[u]+k] != int64(times[key]) || !slices.IsSorted(r.byUser.Columns(u)) {
+					if key := [2]string{user, item}; ratings[k] != want[key] || r.data.Times[r.data.ByUser.Start[u]+k] != int64(times[key]) || !slices.IsSorted(r.data.ByUser.Columns(u)) {
 						t.Fatalf("%d threads, rule %q: %v is wrong", threads, rule, key)
 					}
 				}

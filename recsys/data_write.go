@@ -48,21 +48,21 @@ func (r *Ratings) WriteCSV(path string) error {
 		return fmt.Errorf("WriteCSV: %w", errNoRatings)
 	}
 	users := make([]int32, 0, r.Len())
-	for u := range r.byUser.Rows() {
-		for range r.byUser.Count(u) {
+	for u := range r.data.ByUser.Rows() {
+		for range r.data.ByUser.Count(u) {
 			users = append(users, int32(u))
 		}
 	}
 	columns := []write.Column{
 		{Name: "user", Type: series.String, At: func(k int) write.Value { return write.Value{Text: r.users.Name(int(users[k]))} }},
-		{Name: "item", Type: series.String, At: func(k int) write.Value { return write.Value{Text: r.items.Name(int(r.byUser.Col[k]))} }},
-		{Name: "rating", Type: series.Float, At: func(k int) write.Value { return write.Value{Float: r.byUser.Val[k]} }},
+		{Name: "item", Type: series.String, At: func(k int) write.Value { return write.Value{Text: r.items.Name(int(r.data.ByUser.Col[k]))} }},
+		{Name: "rating", Type: series.Float, At: func(k int) write.Value { return write.Value{Float: r.data.ByUser.Val[k]} }},
 	}
-	if r.counts {
+	if r.data.Counts {
 		columns[2].Name = "count"
 	}
-	if r.times != nil {
-		columns = append(columns, write.Column{Name: "timestamp", Type: series.Int, At: func(k int) write.Value { return write.Value{Int: r.times[k]} }})
+	if r.data.Times != nil {
+		columns = append(columns, write.Column{Name: r.data.OrderName(), Type: series.Int, At: func(k int) write.Value { return write.Value{Int: r.data.Times[k]} }})
 	}
 	return write.File(write.Table{Rows: r.Len(), Columns: columns}, write.Options{Path: path, Default: ".csv"})
 }

@@ -55,9 +55,11 @@ func (f Folds) folds() []fold {
 
 func (s ratingsSplit) fold() fold {
 	held := eval.Ratings{Train: cellsOf(s.Train), Test: cellsOf(s.Test), Zero: s.zero}
+	held.Returned = s.Train.set().ReturnedCells()
+	held.Repeats = s.Test.set().Scheme.Repeats
 	given := s.Given()
 	if given != nil {
-		held.Train = scoring.Merge(held.Train, cellsOf(given), replace).All
+		held.Train = scoring.Merge(held.Train, cellsOf(given), false).All
 	}
 	return fold{
 		Fold:   held,

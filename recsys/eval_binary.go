@@ -10,6 +10,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/celleval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -61,7 +62,7 @@ func EvaluateScores(labels []bool, scores []float64) (*BinaryReport, error) {
 	if k := slices.IndexFunc(scores, scoring.NotFinite); k >= 0 {
 		return nil, fmt.Errorf("EvaluateScores: score %d is %v", k+1, scores[k])
 	}
-	index := metrics.NewIndex(where(scores, labels, 0))
+	index := metrics.NewIndex(build.Where(scores, labels, 0))
 	tally := index.NewTally()
 	for k, score := range scores {
 		if !labels[k] {

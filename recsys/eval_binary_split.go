@@ -33,7 +33,7 @@ func (b *Binary) HoldOutCells(fraction float64, seed int64) (CellSplit, error) {
 	}
 	rows, columns := b.Dims()
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	hidden := emptyPattern(rows, columns)
+	hidden := sparse.Blank(rows, columns)
 	for r := range rows {
 		hidden.Col = table.cells.AppendSample(hidden.Col, r, fraction, random)
 		hidden.Start[r+1] = hidden.Len()
@@ -51,7 +51,7 @@ func (b *Binary) splitOf(fold crossval.Fold) CellSplit {
 	train.dataset = b.derived(b.users, b.items)
 	train.ones = fold.Train.Values.Pattern
 	train.missing = fold.Train.Missing
-	ones := filterPattern(fold.Test.Pattern, func(_, k int) bool { return fold.Test.Val[k] == 1 })
+	ones := fold.Test.Filter(func(_, k int) bool { return fold.Test.Val[k] == 1 })
 	return CellSplit{&train, fold.Test.Pattern, ones}
 }
 

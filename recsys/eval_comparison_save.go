@@ -19,7 +19,7 @@ import (
 
 const (
 	comparisonFormat  = "prefbook comparison"
-	comparisonVersion = 1
+	comparisonVersion = 2
 )
 
 type comparisonHeader struct {

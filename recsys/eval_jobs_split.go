@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -34,28 +35,13 @@ func (s *ratingsSplit) persist(a *store.Archive) {
 
 // persistRatings saves or loads all of some ratings but their notes. None at all are loaded as nil.
 func persistRatings(a *store.Archive, name string, ratings **Ratings) {
-	const ratingsAndTheirGiven = 3
-	defer a.Nest(ratingsAndTheirGiven)()
-	present := (*ratings).Len() > 0
-	a.Bool(name, &present)
-	if !present {
-		return
+	var r Ratings
+	if *ratings != nil {
+		r = **ratings
 	}
-	if a.Loading() {
-		*ratings = new(Ratings)
+	data := &r.data
+	interactions.PersistPart(a, name, &data, &r.label)
+	if a.Loading() && data.Len() > 0 {
+		*ratings = r.ratings(*data)
 	}
-	r := *ratings
-	a.String("label", &r.label)
-	a.IDs("users", &r.users)
-	a.IDs("items", &r.items)
-	a.Pattern("cells", &r.byUser.Pattern, r.users.Len(), r.items.Len())
-	a.Float64s("values", &r.byUser.Val, r.byUser.Len())
-	a.Bool("counts", &r.counts)
-	a.Bool("summed", &r.summed)
-	a.Float64("low", &r.scale[0])
-	a.Float64("high", &r.scale[1])
-	if a.Optional("times", r.times != nil) {
-		a.Int64s("times", &r.times, r.Len())
-	}
-	persistRatings(a, "given", &r.given)
 }

@@ -134,17 +134,17 @@ func TestJobsAreNeverStale(t *testing.T) {
 	}
 	edited := func(r *Ratings, edit func(r *Ratings)) *Ratings {
 		copied := *r
-		copied.byUser.Val = slices.Clone(r.byUser.Val)
+		copied.data.ByUser.Val = slices.Clone(r.data.ByUser.Val)
 		edit(&copied)
 		return &copied
 	}
-	nudge := func(r *Ratings) { r.byUser.Val[3] += 1e-9 }
+	nudge := func(r *Ratings) { r.data.ByUser.Val[3] += 1e-9 }
 	for name, folds := range map[string]Folds{
 		"a training rating":    {{edited(split.Train, nudge), split.Test}},
 		"a test rating":        {{split.Train, edited(split.Test, nudge)}},
-		"the declared scale":   {{edited(split.Train, func(r *Ratings) { r.scale = [2]float64{1, 9} }), split.Test}},
+		"the declared scale":   {{edited(split.Train, func(r *Ratings) { r.data.Scale = [2]float64{1, 9} }), split.Test}},
 		"the split":            {splitBy(t, Holdout{Seed: 1}, twoCamps(t, 24, 20, 0.7))},
-		"another fold's scale": {split, {split.Train, edited(split.Test, func(r *Ratings) { r.byUser.Val[0] = -3 })}},
+		"another fold's scale": {split, {split.Train, edited(split.Test, func(r *Ratings) { r.data.ByUser.Val[0] = -3 })}},
 	} {
 		if reused(base, folds...) {
 			t.Errorf("a change of %s went unnoticed", name)
@@ -260,7 +260,7 @@ func TestComparisonIsSavedWithItsSetup(t *testing.T) {
 	for problem, changed := range map[string]string{
 		"cut short":              text[:len(text)/2],
 		"not a saved comparison": "{}",
-		"newer prefbook":         strings.Replace(text, `"Version":1`, `"Version":2`, 1),
+		"newer prefbook":         strings.Replace(text, `"Version":2`, `"Version":3`, 1),
 		"do not fit":             strings.Replace(text, `"Totals":[`, `"Totals":[1,`, 1),
 		"fold 1 is damaged":      strings.Replace(text, `"Splits":["`, `"Splits":["AAAA`, 1),
 	} {
@@ -270,4 +270,19 @@ func TestComparisonIsSavedWithItsSetup(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantErrorWith(t, want.Save(path), "would be lost")
+}
+
+// The sample is synthetic. It has a split of new users on a declared scale, and one of a log by time.
+func TestAComparisonOfVersion1StillLoadsAndReruns(t *testing.T) {
+	loaded := sure(LoadComparison("testdata/comparison-1.json"))
+	compare, folds := loaded.Setup()
+	for _, c := range []*Comparison{loaded, sure(compare.Run(t.Context(), folds...))} {
+		wantNear(t, "ItemMean", c.Mean("ItemMean", Recall{K: 3}), 0.466667, 1e-6)
+		wantNear(t, "Popularity", c.Mean("Popularity", Recall{K: 3}), 0.488889, 1e-6)
+	}
+	if low, high := folds[0].Train.Scale(); low != 0 || high != 5 || folds[0].Given().Len() != 9 || !folds[1].Train.IsCounts() {
+		t.Errorf("the folds changed: %v", folds)
+	}
+	sure(ByTime{}.Split(folds[0].Train))
+	wantErrorWith(t, errorOf(ByTime{}.Split(folds[1].Train)), "no times")
 }

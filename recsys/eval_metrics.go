@@ -72,6 +72,7 @@ func (m NDCG) measure() eval.Measure {
 	return eval.Measure{
 		Needs:  "a held-out rating with any gain",
 		Gain:   m.gain,
+		Bounds: eval.Share,
 		OfUser: func(o *eval.Outcome) (_, _ float64) { return eval.Defined(o.List.NDCG(depthOf(m.K), gain, o.Zero)) },
 	}
 }
@@ -97,7 +98,7 @@ type PairAccuracy struct{}
 
 func (PairAccuracy) String() string { return "pair accuracy" }
 
-func (PairAccuracy) measure() eval.Measure { return pairMeasure(metrics.Pairs.Accuracy) }
+func (PairAccuracy) measure() eval.Measure { return pairMeasure(metrics.Pairs.Accuracy, 0) }
 
 // Of measures one list: item k has ratings[k] and scores[k].
 func (m PairAccuracy) Of(ratings, scores []float64) (float64, error) {
@@ -109,13 +110,14 @@ type KendallTau struct{}
 
 func (KendallTau) String() string { return "Kendall's τ" }
 
-func (KendallTau) measure() eval.Measure { return pairMeasure(metrics.Pairs.Tau) }
+func (KendallTau) measure() eval.Measure { return pairMeasure(metrics.Pairs.Tau, -1) }
 
 // Of measures one list: item k has ratings[k] and scores[k].
 func (m KendallTau) Of(ratings, scores []float64) (float64, error) { return ofList(m, ratings, scores) }
 
-func pairMeasure(of func(metrics.Pairs) (float64, bool)) eval.Measure {
+func pairMeasure(of func(metrics.Pairs) (float64, bool), least float64) eval.Measure {
 	return eval.Measure{
+		Bounds: eval.Bounds{Low: least, High: 1},
 		Needs:  "two held-out ratings that differ",
 		OfUser: func(o *eval.Outcome) (_, _ float64) { return eval.Defined(of(o.List.Pairs())) },
 	}
@@ -147,7 +149,7 @@ func (m RMSE) Of(ratings, predictions []float64) (float64, error) {
 
 func errorMeasure(power float64) eval.Measure {
 	return eval.Measure{
-		Task: eval.PredictRatings, Root: power == 2, LowerIsBetter: true,
+		Task: eval.PredictRatings, Root: power == 2, LowerIsBetter: true, Bounds: eval.Positive,
 		OfUser: func(o *eval.Outcome) (value, weight float64) {
 			return o.List.Error(power, o.Scale.Low, o.Scale.High), float64(o.List.Len())
 		},

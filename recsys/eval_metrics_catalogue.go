@@ -51,7 +51,8 @@ func (m HitRate) measure() eval.Measure { return hitMeasure(m.K, metrics.Hits.An
 
 func hitMeasure(k int, of func(metrics.Hits, int) float64) eval.Measure {
 	return eval.Measure{
-		Task: eval.RankCatalogue, Depth: depthOf(k),
+		Task: eval.RankCatalogue, Depth: depthOf(k), Bounds: eval.Share,
+		OfHits: func(hits metrics.Hits) float64 { return of(hits, depthOf(k)) },
 		OfUser: func(o *eval.Outcome) (value, weight float64) { return of(o.Hits, depthOf(k)), 1 },
 	}
 }
@@ -65,6 +66,7 @@ func (m MeanPopularity) String() string { return atDepth("mean popularity", m.K)
 func (m MeanPopularity) measure() eval.Measure {
 	measure := popularityMeasure(m.K, func(share float64) float64 { return share })
 	measure.LowerIsBetter = true
+	measure.Bounds = eval.Share
 	return measure
 }
 
@@ -96,13 +98,15 @@ type Diversity struct {
 func (m Diversity) String() string { return atDepth("diversity", m.K) }
 
 func (m Diversity) measure() eval.Measure {
-	return listMeasure(m.K, 2, "a list of two items", func(o *eval.Outcome, list []int32) float64 { return o.Catalogue.Diversity(list) })
+	measure := listMeasure(m.K, 2, "a list of two items", func(o *eval.Outcome, list []int32) float64 { return o.Catalogue.Diversity(list) })
+	measure.Bounds = eval.Share
+	return measure
 }
 
 // listMeasure measures each user's top k, if it has at least the given length.
 func listMeasure(k, shortest int, needs string, of func(o *eval.Outcome, list []int32) float64) eval.Measure {
 	return eval.Measure{
-		Task: eval.RankCatalogue, Depth: depthOf(k), Needs: needs,
+		Task: eval.RankCatalogue, Depth: depthOf(k), Needs: needs, Bounds: eval.Positive,
 		OfUser: func(o *eval.Outcome) (value, weight float64) {
 			list := o.Top(depthOf(k))
 			if len(list) < shortest {

@@ -49,7 +49,7 @@ func (s PaperProtocol) Split(r *Ratings) (*Experiment, error) {
 	var training, tuning []int32
 	split.Random(s.Seed).Shuffle(len(c.others), func(a, b int) { c.others[a], c.others[b] = c.others[b], c.others[a] })
 	for _, u := range c.others {
-		if len(tuning) < max(len(c.test)/5, 1) && c.ratings.byUser.Count(int(u)) >= c.minRatings {
+		if len(tuning) < max(len(c.test)/5, 1) && c.ratings.data.ByUser.Count(int(u)) >= c.minRatings {
 			tuning = append(tuning, u)
 		} else {
 			training = append(training, u)
@@ -97,7 +97,7 @@ func newCohort(protocol any, r *Ratings, items, testUsers, minRatings, users int
 	if c.ratings, err = r.TopItems(c.Items); err != nil {
 		return nil, err
 	}
-	rows := c.ratings.byUser
+	rows := c.ratings.data.ByUser
 	pool := highest(users, countFrom[int32](0, rows.Rows()), func(u int) float64 { return float64(rows.Count(u)) })
 	eligible := slices.IndexFunc(pool, func(u int32) bool { return rows.Count(int(u)) < c.minRatings })
 	if eligible < 0 {

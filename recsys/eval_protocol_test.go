@@ -49,7 +49,7 @@ func TestProtocolKeepsTheMostRatedItems(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	counts, want := r.byUser.ColumnCounts(), 0
+	counts, want := r.data.ByUser.ColumnCounts(), 0
 	for _, n := range slices.Sorted(slices.Values(counts))[30:] {
 		want += n
 	}

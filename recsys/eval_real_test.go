@@ -48,7 +48,7 @@ func TestPublishedKNNAgreesWithSurprise(t *testing.T) {
 		scores, err := baseOf(m).scorer().Cells(t.Context(), cellsOf(split.Test))
 		total := 0.0
 		for k, score := range scores {
-			if known[split.Test.byUser.Col[k]] >= 0 {
+			if known[split.Test.data.ByUser.Col[k]] >= 0 {
 				total += score
 			}
 		}

@@ -64,20 +64,12 @@ func (r *Report) DataFrame() dataframe.DataFrame {
 
 // columnOf makes a column of one number from each of the rows.
 func columnOf[T any](name string, rows []T, number func(T) float64) series.Series {
-	numbers := make([]float64, len(rows))
-	for k, row := range rows {
-		numbers[k] = number(row)
-	}
-	return floatColumn(name, numbers)
+	return floatColumn(name, each(rows, number))
 }
 
 // textsOf makes a column of one text from each of the rows.
 func textsOf[T any](name string, rows []T, text func(T) string) series.Series {
-	texts := make([]string, len(rows))
-	for k, row := range rows {
-		texts[k] = text(row)
-	}
-	return textColumn(name, texts)
+	return textColumn(name, each(rows, text))
 }
 
 // estimateColumns makes the named column of means, and "low" and "high".

@@ -6,6 +6,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -18,21 +20,40 @@ type Folds []Split
 // Liked keeps only the test ratings of at least the given value. The catalogue metrics count every
 // test rating as a hit, so this is how to count only the good ones.
 func (s Split) Liked(atLeast float64) Split {
-	test := s.Test
-	if test.Len() > 0 {
-		s.Test = test.subset(func(_, k int) bool { return test.byUser.Val[k] >= atLeast })
+	if s.Test != nil {
+		s.Test = s.Test.ratings(s.Test.data.Filter(func(_, _ string, rating float64) bool { return rating >= atLeast }))
 	}
 	return s
 }
 
+// WithRepeats keeps in the test what a user has had before, and lets the lists offer it again, as a
+// grocer's would. The models and searches that are fitted on its Train tune themselves for that.
+func (s Split) WithRepeats() Split {
+	if s.Train == nil || s.Test == nil {
+		return s
+	}
+	return Split{s.Train.ratings(s.Train.data.WithRepeats()), s.Test.ratings(s.Test.data.WithRepeats())}
+}
+
+// Given is what the test users of a NewUsers split show of themselves. It is nil for any other split.
+func (s Split) Given() *Ratings {
+	if s.Test.Len() == 0 || s.Test.data.Given == nil {
+		return nil
+	}
+	given := s.Test.data.Given.Among(s.Train.set().Items) // the caller may have cut Train down
+	if given.Len() == 0 {
+		return nil
+	}
+	return s.Test.ratings(given)
+}
+
 // Liked is Split.Liked for every fold.
 func (f Folds) Liked(atLeast float64) Folds {
-	liked := make(Folds, len(f))
-	for k, s := range f {
-		liked[k] = s.Liked(atLeast)
-	}
-	return liked
+	return each(f, func(s Split) Split { return s.Liked(atLeast) })
 }
+
+// WithRepeats is Split.WithRepeats for every fold.
+func (f Folds) WithRepeats() Folds { return each(f, Split.WithRepeats) }
 
 // HTML gives the sizes of the two parts.
 func (s Split) HTML() string { return Folds{s}.HTML() }
@@ -47,37 +68,27 @@ func (f Folds) HTML() string { return f.card().HTML() }
 func (f Folds) String() string { return f.card().String() }
 
 func (f Folds) card() show.Card {
-	card := show.Card{Tables: []show.Table{f.table()}}
+	var facts read.Notes
 	if len(f) == 1 && f[0].Test != nil {
-		card.Facts = f[0].Test.notes
+		facts = slices.Clip(f[0].Test.notes)
+		facts.Count("ratings that the new users show", f[0].Given().Len())
 	}
-	if len(f) == 1 && f[0].Given() != nil {
-		card.Facts = append(slices.Clip(card.Facts), show.Fact{Label: "ratings that the new users show", Value: show.Count(f[0].Given().Len())})
+	var test interactions.Makeup
+	for _, s := range f {
+		test.Add(s.Train.set(), s.Test.set())
 	}
-	return card
+	return show.Card{Facts: append(test.Facts(), facts...), Tables: []show.Table{f.table()}}
 }
 
 // DataFrame has a row for each fold: "fold", "training ratings", "training users", "test ratings", "test users".
 func (f Folds) DataFrame() dataframe.DataFrame {
-	count := func(of func(Split) int) []int {
-		counts := make([]int, len(f))
-		for k, s := range f {
-			counts[k] = of(s)
-		}
-		return counts
-	}
-	users := func(r *Ratings) int {
-		if r.Len() == 0 {
-			return 0
-		}
-		return r.users.Len()
-	}
+	users := func(r *Ratings) int { return r.set().Users.Len() }
 	return dataframe.New(
 		intColumn("fold", countFrom(1, len(f))),
-		intColumn("training ratings", count(func(s Split) int { return s.Train.Len() })),
-		intColumn("training users", count(func(s Split) int { return users(s.Train) })),
-		intColumn("test ratings", count(func(s Split) int { return s.Test.Len() })),
-		intColumn("test users", count(func(s Split) int { return users(s.Test) })))
+		intColumn("training ratings", each(f, func(s Split) int { return s.Train.Len() })),
+		intColumn("training users", each(f, func(s Split) int { return users(s.Train) })),
+		intColumn("test ratings", each(f, func(s Split) int { return s.Test.Len() })),
+		intColumn("test users", each(f, func(s Split) int { return users(s.Test) })))
 }
 
 func (f Folds) table() show.Table {

@@ -89,7 +89,7 @@ func splitBy(t testing.TB, s splitter, r *Ratings) Split {
 func TestSplitsPartitionTheRatings(t *testing.T) {
 	r := twoCamps(t, 40, 60, 0.5)
 	for k := range r.Len() {
-		r.times = append(r.times, int64(k*7%101))
+		r.data.Times = append(r.data.Times, int64(k*7%101))
 	}
 	tests := map[splitter]func(n int) (hidden int){
 		Holdout{}:                       func(n int) int { return int(math.Round(float64(n) / 5)) },
@@ -114,7 +114,7 @@ func TestSplitsPartitionTheRatings(t *testing.T) {
 			continue
 		}
 		for u := range r.users.Len() {
-			if got, want := split.Test.byUser.Count(u), hidden(r.byUser.Count(u)); got != want {
+			if got, want := split.Test.data.ByUser.Count(u), hidden(r.data.ByUser.Count(u)); got != want {
 				t.Errorf("%#v hides %d of user %d's ratings, want %d", s, got, u, want)
 			}
 		}
@@ -128,13 +128,13 @@ func TestSplitsByTime(t *testing.T) {
 	r := ratingLines(t, "a x 1, a y 2, a z 3, b x 4, b y 5")
 	_, err := ByTime{}.Split(r)
 	wantErrorWith(t, err, "no times")
-	r.times = []int64{9, 9, 9, 9, 9}
+	r.data.Times = []int64{9, 9, 9, 9, 9}
 	_, err = ByTime{}.Split(r)
 	wantErrorWith(t, err, "times are equal")
 	_, err = Holdout{Latest: true}.Split(r)
 	wantErrorWith(t, err, "times are equal")
 
-	r.times = []int64{10, 30, 20, 5, 1}
+	r.data.Times = []int64{10, 30, 20, 5, 1}
 	for s, want := range map[splitter][]string{
 		ByTime{}:                     {"a y 2"},
 		ByTime{At: time.Unix(20, 0)}: {"a y 2", "a z 3"},
@@ -199,12 +199,4 @@ func TestNewUsersAreJudgedFromAPartOfTheirHistory(t *testing.T) {
 	}
 	_, err := Evaluate(t.Context(), alphabetical, split)
 	wantErrorWith(t, err, "new users", "FoldInModel")
-}
-
-func TestSummedCountsAreNotSplitByTime(t *testing.T) {
-	log := sure(typed("user,item,timestamp\nann,tea,2024-01-05\nann,tea,2024-02-05\nann,jam,2024-01-20\nbob,tea,2024-01-06\n").Log(Columns{}))
-	for _, rule := range []splitter{ByTime{}, Holdout{Latest: true}} {
-		_, err := rule.Split(log.Ratings())
-		wantErrorWith(t, err, "SplitAt")
-	}
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
 // Holdout hides some of each user's ratings. Every user keeps at least one to train on.
@@ -26,12 +27,17 @@ func (s Holdout) sides(c split.Cases) (string, []split.Side, error) {
 		return "Holdout", nil, errors.New("set Fraction or Count, not both")
 	}
 	if s.Latest {
-		if err := c.CheckTimes(); err != nil {
-			return "Holdout.Latest", nil, err
-		}
+		sides, err := s.scheme().Hide(c, s.Seed)
+		return "Holdout.Latest", sides, err
 	}
-	hidden := func(n int) int { return cmp.Or(s.Count, max(split.Share(cmp.Or(s.Fraction, usualFraction), n), 1)) }
-	return "Holdout", c.WithinUsers(hidden, s.Seed, s.Latest), nil
+	return "Holdout", c.WithinUsers(s.Count, cmp.Or(s.Fraction, usualFraction), s.Seed, false), nil
+}
+
+func (s Holdout) scheme() split.Scheme {
+	if !s.Latest {
+		return split.Scheme{Way: split.AtRandom}
+	}
+	return split.Scheme{Way: split.Latest, Count: s.Count, Fraction: cmp.Or(s.Fraction, usualFraction)}
 }
 
 // RandomSplit hides a share of all ratings, whoever gave them, so a user may be left with none to train on.
@@ -88,11 +94,12 @@ type ByTime struct {
 	At       time.Time // the first moment of the test, instead of a share
 }
 
-// Split divides the ratings. Those with equal times stay together.
+// Split divides the events, and adds up each side by itself. Those with equal times stay together. What a
+// user has in training is left out of their test, until [Split.WithRepeats].
 func (s ByTime) Split(r *Ratings) (Split, error) { return splitRatings(s, r) }
 
 func (s ByTime) sides(c split.Cases) (string, []split.Side, error) {
-	if err := c.CheckTimes(); err != nil {
+	if err := c.CheckClock(); err != nil {
 		return "ByTime", nil, err
 	}
 	moment := s.At.Unix()
@@ -102,7 +109,82 @@ func (s ByTime) sides(c split.Cases) (string, []split.Side, error) {
 	case s.Fraction > 0:
 		return "ByTime", nil, errors.New("set Fraction or At, not both")
 	}
-	return "ByTime at " + time.Unix(moment, 0).UTC().Format(time.DateTime), c.From(moment), nil
+	stamp := func(seconds int64, layout string) string { return time.Unix(seconds, 0).UTC().Format(layout) }
+	name := fmt.Sprintf("ByTime at %s, of data from %s to %s",
+		stamp(moment, time.DateTime), stamp(slices.Min(c.Times), time.DateOnly), stamp(slices.Max(c.Times), time.DateOnly))
+	return name, c.From(moment), nil
+}
+
+func (ByTime) scheme() split.Scheme { return split.Scheme{Way: split.ByTime} }
+
+// Windows tests on each of the last few periods in turn, and trains on all that came before it.
+type Windows struct {
+	Days  int `max:"100000"` // the length of a period; default 30. The last one ends with the data's last day, in UTC.
+	Count int `max:"1000"`   // default 3
+}
+
+// Split makes the folds, from the earliest on.
+func (s Windows) Split(r *Ratings) (Folds, error) {
+	if err := checkFit(s, r); err != nil {
+		return nil, err
+	}
+	scheme := split.Scheme{Way: split.ByTime, Days: cmp.Or(s.Days, 30)}
+	cases := r.data.CasesFor(scheme)
+	if err := cases.CheckClock(); err != nil {
+		return nil, fmt.Errorf("Windows: %w", err)
+	}
+	folds := make(Folds, cmp.Or(s.Count, 3))
+	for f := range folds {
+		var err error
+		name := fmt.Sprintf("Windows, period %d of %d", f+1, len(folds))
+		folds[f], err = divide(r, name, scheme, cases.Window(scheme.Days, len(folds)-1-f))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return folds, nil
+}
+
+// leaveLastOut is the rule of Log.LeaveLastOut.
+type leaveLastOut struct{}
+
+func (s leaveLastOut) sides(c split.Cases) (string, []split.Side, error) {
+	sides, err := s.scheme().Hide(c, 0)
+	return "LeaveLastOut", sides, err
+}
+
+func (leaveLastOut) scheme() split.Scheme { return split.Scheme{Way: split.LastMoment} }
+
+// NewUsers keeps some users out of training altogether. Each shows a part of their history, which the
+// evaluators fold into the fitted model, and is tested on the rest. So it measures what a visitor gets
+// before the next refit.
+type NewUsers struct {
+	Fraction float64 `max:"1"` // the share of the users; default 0.2
+	Given    int     // how many ratings each shows; default half of theirs
+	Seed     int64
+}
+
+// Split divides the ratings. A new user shows only items that are in training, and one with nothing
+// left to test on, or nothing to show, is left out.
+func (s NewUsers) Split(r *Ratings) (Split, error) {
+	if err := checkFit(s, r); err != nil {
+		return Split{}, err
+	}
+	parts, err := divide(r, "NewUsers", atRandom, r.data.Cases().ByUser(cmp.Or(s.Fraction, usualFraction), s.Seed))
+	if err != nil {
+		return Split{}, err
+	}
+	newcomers := parts.Test
+	known := parts.Train.items.FindAll(newcomers.items.Names())
+	sides := newcomers.data.Cases().Show(s.Given, s.Seed, func(k int) bool { return known[newcomers.data.ByUser.Col[k]] != ids.Unknown })
+	shown, err := divide(newcomers, fmt.Sprintf("NewUsers, among its %d users", newcomers.users.Len()), atRandom, sides)
+	if err != nil {
+		return Split{}, err
+	}
+	test := shown.Test
+	test.data.Given = &shown.Train.data
+	test.notes.Count("new users with too few ratings, left out", newcomers.users.Len()-test.users.Len())
+	return Split{Train: parts.Train, Test: test}, nil
 }
 
 // usualFraction is the share that a split hides by default.
@@ -113,48 +195,50 @@ type splitRule interface {
 	sides(c split.Cases) (name string, sides []split.Side, err error)
 }
 
-func casesOf(r *Ratings) split.Cases {
-	return split.Cases{Start: r.byUser.Start, Times: r.times, Summed: r.summed}
-}
+// schemer is a splitRule that may go by the order of the events. Any other splits at random.
+type schemer interface{ scheme() split.Scheme }
+
+var atRandom = split.Scheme{Way: split.AtRandom}
 
 func splitRatings(rule splitRule, r *Ratings) (Split, error) {
 	if err := checkFit(rule, r); err != nil {
 		return Split{}, err
 	}
-	name, sides, err := rule.sides(casesOf(r))
+	scheme := atRandom
+	if rule, ok := rule.(schemer); ok {
+		scheme = rule.scheme()
+	}
+	name, sides, err := rule.sides(r.data.CasesFor(scheme))
 	if err != nil {
 		return Split{}, fmt.Errorf("%s: %w", name, err)
 	}
-	s, err := divide(r, name, sides)
-	if err == nil {
+	s, err := divide(r, name, scheme, sides)
+	if err == nil && !scheme.InOrder() {
 		s.Test.notes.Count("ratings on neither side", r.Len()-s.Train.Len()-s.Test.Len())
 	}
 	return s, err
 }
 
-// divide sends each rating to its side.
-func divide(r *Ratings, name string, sides []split.Side) (Split, error) {
-	const perRating, perTime = 14, 8 // an item, a value and two marks; an int64
-	if err := memory.Check(name, perRating*float64(r.Len())+perTime*float64(len(r.times))); err != nil {
-		return Split{}, err
+// divide sends each case to its side.
+func divide(r *Ratings, name string, scheme split.Scheme, sides []split.Side) (Split, error) {
+	train, test, err := r.data.Divide(scheme, sides)
+	if err != nil {
+		return Split{}, fmt.Errorf("%s: %w", name, err)
 	}
-	s := Split{
-		Train: r.subset(func(_, k int) bool { return sides[k] == split.Train }),
-		Test:  r.subset(func(_, k int) bool { return sides[k] == split.Test }),
-	}
-	if s.Train.Len() == 0 || s.Test.Len() == 0 {
-		return Split{}, fmt.Errorf("%s: this leaves %d ratings to train on and %d to test on, and needs some of each", name, s.Train.Len(), s.Test.Len())
+	s := Split{r.ratings(train), r.ratings(test)}
+	if test.Repeats != nil {
+		s.Test.notes.Count("repeats of what the user has in training, left out of the test", test.Repeats.Len())
 	}
 	return s, nil
 }
 
 // foldsOf cuts the ratings of each user on the test side into parts, and makes a fold for each of the first few.
 func foldsOf(r *Ratings, name string, parts, count int, seed int64, role func(u int) split.Side) (Folds, error) {
-	sides := casesOf(r).Folds(parts, seed, role)
+	sides := r.data.Cases().Folds(parts, seed, role)
 	folds := make(Folds, count)
 	for f := range folds {
 		var err error
-		folds[f], err = divide(r, name, sides(f))
+		folds[f], err = divide(r, name, atRandom, sides(f))
 		if err != nil {
 			return nil, err
 		}

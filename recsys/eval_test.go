@@ -165,7 +165,7 @@ func TestBuiltInPathEqualsScore(t *testing.T) {
 func TestDefaultMetricFollowsTheData(t *testing.T) {
 	stars := twoCamps(t, 30, 30, 0.6)
 	percent := stars.subset(func(int, int) bool { return true })
-	floats.Scale(20, percent.byUser.Val)
+	floats.Scale(20, percent.data.ByUser.Val)
 	for _, c := range []struct {
 		rule splitter
 		data *Ratings

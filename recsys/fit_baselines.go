@@ -33,7 +33,7 @@ func (s ItemMean) Fit(ctx context.Context, train *Ratings) (*ItemMeanModel, erro
 	}
 	s.Shrinkage = cmp.Or(s.Shrinkage, shrink.ItemPrior)
 	var scores itemScores
-	scores.of, scores.unknown = shrink.ItemMeans(train.byUser, s.Shrinkage)
+	scores.of, scores.unknown = shrink.ItemMeans(train.data.ByUser, s.Shrinkage)
 	return &ItemMeanModel{fittedOn(train, "Item mean", s, scores, loop.History{}), scores}, nil
 }
 
@@ -85,7 +85,7 @@ func (s Popularity) Fit(ctx context.Context, train *Ratings) (*PopularityModel, 
 		return nil, err
 	}
 	scores := itemScores{of: make([]float64, train.items.Len())}
-	for _, i := range train.byUser.Col {
+	for _, i := range train.data.ByUser.Col {
 		scores.of[i]++
 	}
 	return &PopularityModel{fittedOn(train, "Popularity", s, scores, loop.History{}), scores}, nil

@@ -69,7 +69,7 @@ func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 	if s.Samples > s.Steps {
 		return nil, fmt.Errorf("BayesMF.Samples is %d, which is more than its %d Steps", s.Samples, s.Steps)
 	}
-	if err := checkMemory(s, als.GibbsBytes(train.byUser.Pattern, s.Rank, s.Samples)); err != nil {
+	if err := checkMemory(s, als.GibbsBytes(train.data.ByUser.Pattern, s.Rank, s.Samples)); err != nil {
 		return nil, err
 	}
 	plan := loop.Plan{Task: "BayesMF", Steps: s.Steps}
@@ -80,13 +80,13 @@ func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 		scale.low = low
 		scale.span = high - low
 	}
-	gains := scale.gains(train.byUser)
+	gains := scale.gains(train.data.ByUser)
 	scale.standard = standardOf(gains.Val)
 	posterior, history, err := als.Gibbs(ctx, plan, scale.all(gains), s.Rank, s.Samples, uint64(s.Seed))
 	if err != nil {
 		return nil, err
 	}
-	ratings := standardOf(train.byUser.Val)
+	ratings := standardOf(train.data.ByUser.Val)
 	factors := factor.New(posterior.Users, posterior.Items)
 	factors.Samples = s.Samples
 	factors.Shift = ratings.mean

@@ -41,7 +41,7 @@ func (s BPR) Fit(ctx context.Context, train *Ratings) (*BPRModel, error) {
 	s.Rate = cmp.Or(s.Rate, 0.1)
 	s.Steps = cmp.Or(s.Steps, 40)
 	method := eventMethod{
-		title: "BPR", settings: s, weighing: weighingOf(train, events.Once), bytes: s.problem().Bytes(train.byUser.Pattern),
+		title: "BPR", settings: s, weighing: weighingOf(train, events.Once), bytes: s.problem().Bytes(train.data.ByUser.Pattern),
 		checked: !s.Published, seed: s.Seed,
 		solve: func(ctx context.Context, x events.Matrix) (*events.Model, loop.History, error) {
 			return s.problem().Fit(ctx, loop.Plan{Task: "BPR", Steps: s.Steps}, x)

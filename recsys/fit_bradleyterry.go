@@ -81,7 +81,7 @@ func (s BradleyTerry) fitRatings(ctx context.Context, train *Ratings) (*BradleyT
 		return nil, err
 	}
 	announce(ctx, loop.Plan{Task: bradleyTerryTask})
-	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), bt.FromRatings(train.byUser))
+	return s.fit(ctx, fittedOn(train, "", nil, nil, loop.History{}), bt.FromRatings(train.data.ByUser))
 }
 
 func (s BradleyTerry) fit(ctx context.Context, base fitted, g *games.Games) (*BradleyTerryModel, error) {

@@ -105,7 +105,7 @@ func newComponentModel(method componentMethod, title string, data mat.Matrix) (*
 
 // whoHasWhat is the table that every FitModel fits. A count of 0 is not an event.
 func whoHasWhat(train *Ratings) *Binary {
-	if train.Len() > 0 && train.counts {
+	if train.Len() > 0 && train.data.Counts {
 		return train.BinaryAbove(0)
 	}
 	return train.Binary()

@@ -142,7 +142,7 @@ func (m *ComponentModel) FoldIn(ctx context.Context, extra *Ratings) (*Component
 func (m *ComponentModel) foldIn(ctx context.Context, f scoring.Merged, extra *Ratings) (*ComponentModel, error) {
 	users := f.All.Users
 	absent := math.NaN()
-	if m.events || extra.counts {
+	if m.events || extra.data.Counts {
 		absent = 0
 	}
 	all := cells.New(m.items.Len())
@@ -188,14 +188,14 @@ func (m *ComponentModel) foldIn(ctx context.Context, f scoring.Merged, extra *Ra
 
 // cellsOf turns one user's ratings into cells of the model's columns, ascending.
 func (m *ComponentModel) cellsOf(extra *Ratings, user int) (columns []int32, values []float64) {
-	items, ratings := extra.byUser.Row(user)
+	items, ratings := extra.data.ByUser.Row(user)
 	positions := m.items.FindAll(extra.items.NamesAt(items))
 	order := countFrom(0, len(items))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(positions[a], positions[b]) })
 	for _, k := range order {
 		if positions[k] != ids.Unknown {
 			columns = append(columns, positions[k])
-			values = append(values, m.cellOf(ratings[k], extra.counts))
+			values = append(values, m.cellOf(ratings[k], extra.data.Counts))
 		}
 	}
 	return columns, values

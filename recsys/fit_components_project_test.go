@@ -40,7 +40,7 @@ func TestFoldInKeepsTheThresholdOfBinaryAbove(t *testing.T) {
 
 func TestACountOfZeroIsNoEventToComponents(t *testing.T) {
 	counts := ratingLines(t, "u a 5, u b 0, v a 2, v c 5, w b 7, w c 1")
-	counts.counts = true
+	counts.data.Counts = true
 	for _, f := range componentFitters() {
 		m := mustFit(t, f, counts).(*ComponentModel)
 		folded := sure(m.FoldIn(t.Context(), ratingLines(t, "new a 0, new c 30")))

@@ -17,6 +17,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // plantedTable has cells x, drawn about theta, which is of rank 2 plus a bias for each column.
@@ -243,7 +244,7 @@ func TestComponentsProjectFoldInAndSave(t *testing.T) {
 	ctx, planted := t.Context(), plantBinary(6, 150, 120, 0.1)
 	data := planted.binary()
 	complete := sure(data.SelectRows("1", "2"))
-	complete.missing = emptyPattern(2, 120)
+	complete.missing = sparse.Blank(2, 120)
 	complete.users = sure(NewBinary([]string{"new", "newer"}, []string{"x"}, nil, nil)).users
 	for name, fit := range componentFits(2, 0) {
 		m := sure(fit(ctx, data))

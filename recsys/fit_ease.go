@@ -58,7 +58,7 @@ func (s EASE) method(train *Ratings) eventMethod {
 		weighing = events.Once.On(nil)
 	}
 	return eventMethod{
-		title: "EASE", settings: s, weighing: weighing, bytes: problem.Bytes(train.byUser.Pattern),
+		title: "EASE", settings: s, weighing: weighing, bytes: problem.Bytes(train.data.ByUser.Pattern),
 		checked: !s.NoPopularity && !s.Published, seed: s.Seed,
 		solve: func(ctx context.Context, x events.Matrix) (*events.Model, loop.History, error) {
 			model, err := problem.Fit(ctx, x)

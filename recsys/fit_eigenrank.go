@@ -88,10 +88,10 @@ func (s *EigenRank) build(pool *Ratings) (neighbours.Method, error) {
 		Settings: neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping},
 		Core:     s.Core, Teleport: s.Teleport, Greedy: s.Greedy, Published: s.Published, MinCommon: s.MinCommon,
 	}
-	if err := checkMemory(s, method.Bytes(pool.byUser)); err != nil {
+	if err := checkMemory(s, method.Bytes(pool.data.ByUser)); err != nil {
 		return nil, err
 	}
-	return neighbours.NewEigenRank(pool.byUser, method), nil
+	return neighbours.NewEigenRank(pool.data.ByUser, method), nil
 }
 
 // FitModel is Fit for the Fitter interface.

@@ -32,9 +32,9 @@ type eventMethod struct {
 // weighingOf is how values become events: ratings by how much they are liked, and counts by the given rule.
 func weighingOf(train *Ratings, counts events.Rule) events.Weighing {
 	if train.IsCounts() {
-		return counts.On(train.byUser.Val)
+		return counts.On(train.data.ByUser.Val)
 	}
-	return events.Liked.On(train.byUser.Val)
+	return events.Liked.On(train.data.ByUser.Val)
 }
 
 // density is the share of the users × items table that has a value.
@@ -47,13 +47,13 @@ func (e eventMethod) fit(ctx context.Context, train *Ratings) (eventModel, error
 	bytes := e.bytes + events.Bytes(train.Len(), 0)
 	if e.checked {
 		fit = e.fitChecked
-		bytes += tune.Bytes(train.byUser)
+		bytes += tune.Bytes(train.data.ByUser)
 	}
 	if err := checkMemory(e.settings, bytes); err != nil {
 		return eventModel{}, err
 	}
 	announce(ctx, loop.Plan{Task: settings.TypeName(e.settings)})
-	model, history, err := fit(ctx, train.byUser)
+	model, history, err := fit(ctx, train.data.ByUser)
 	if err != nil {
 		return eventModel{}, err
 	}
@@ -131,7 +131,7 @@ func (m *eventModel) Explain(user, item string) dataframe.DataFrame {
 
 // reasonsByItem words the parts of a score that come from each of a user's items, and from popularity.
 func (m *fitted) reasonsByItem(u, i int, parts []float64, popularity float64) (reasons []reason) {
-	items, values := m.train.byUser.Row(u)
+	items, values := m.train.data.ByUser.Row(u)
 	for k, j := range items {
 		text := "the user has"
 		if !m.train.IsCounts() {
@@ -163,7 +163,7 @@ func (m *eventModel) card() show.Card {
 // persistEvents saves or loads what all these models have, and then what persistOwn does.
 func (m *eventModel) persistEvents(a *store.Archive, persistOwn func(*store.Archive, *events.Model)) *events.Model {
 	m.requireRatings(a)
-	m.model = events.Persist(a, m.model, m.train.byUser)
+	m.model = events.Persist(a, m.model, m.train.data.ByUser)
 	persistOwn(a, m.model)
 	return m.model
 }

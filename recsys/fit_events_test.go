@@ -159,8 +159,8 @@ func TestEventModelsTakeAnyTinyTable(t *testing.T) {
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		r := syntheticCounts(1+random.IntN(30), 1+random.IntN(30), 1+random.IntN(8), random.Float64(), seed)
-		for k := range r.byUser.Val {
-			r.byUser.Val[k] = math.Pow(10, float64(seed%4)*6*(random.Float64()-0.5))
+		for k := range r.data.ByUser.Val {
+			r.data.ByUser.Val[k] = math.Pow(10, float64(seed%4)*6*(random.Float64()-0.5))
 		}
 		for _, f := range fitters {
 			m := mustFit(t, f, r)

@@ -43,7 +43,7 @@ func (m *factored) withUsers(f folding, rows factor.Table) factored {
 func (m *factored) explainByRatings(user, item, rest string, influences func(row sparse.Matrix[float64], u, i int) ([]int32, []float64)) dataframe.DataFrame {
 	return m.explain(user, item, func(u, i int) []reason {
 		row := sparse.Empty[float64](m.items.Len())
-		row.Append(m.train.byUser.Row(u))
+		row.Append(m.train.data.ByUser.Row(u))
 		score := make([]float64, 1)
 		m.factors.Score(u, []int32{int32(i)}, score)
 		reasons := []reason{{rest, item, score[0]}}

@@ -65,7 +65,7 @@ func (s GraphFilter) method(train *Ratings) eventMethod {
 	}
 	problem := graph.Problem{Powers: powers, Neighbours: s.Neighbours, Rank: s.Rank, LowPass: s.LowPass, Exact: s.Published, Seed: uint64(s.Seed)}
 	return eventMethod{
-		title: "Graph filter", settings: s, weighing: weighing, bytes: problem.Bytes(train.byUser.Pattern),
+		title: "Graph filter", settings: s, weighing: weighing, bytes: problem.Bytes(train.data.ByUser.Pattern),
 		checked: !s.NoPopularity && !s.Published, seed: s.Seed,
 		solve: func(ctx context.Context, x events.Matrix) (*events.Model, loop.History, error) {
 			model, err := problem.Fit(ctx, x)

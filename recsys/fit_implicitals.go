@@ -74,7 +74,7 @@ func (s ImplicitALS) method(train *Ratings) eventMethod {
 		problem.Graded = weighing.Rule == events.Liked
 	}
 	return eventMethod{
-		title: "Implicit ALS", settings: s, weighing: weighing, bytes: problem.Bytes(train.byUser.Pattern),
+		title: "Implicit ALS", settings: s, weighing: weighing, bytes: problem.Bytes(train.data.ByUser.Pattern),
 		checked: !s.NoPopularity && !s.Published, seed: s.Seed,
 		solve: func(ctx context.Context, x events.Matrix) (*events.Model, loop.History, error) {
 			return problem.Fit(ctx, loop.Plan{Task: "ImplicitALS", Steps: s.Steps}, x)

@@ -58,7 +58,7 @@ func TestImplicitALSReachesTheOptimumOfFullTables(t *testing.T) {
 	f := ImplicitALS{Rank: rank, Penalty: penalty, Confidence: alpha, Steps: 150, Published: true}
 	check(f, fullTable(r, func(amount float64) float64 { return amount }))
 
-	median := slices.Sorted(slices.Values(r.byUser.Val))[r.Len()/2]
+	median := slices.Sorted(slices.Values(r.data.ByUser.Val))[r.Len()/2]
 	damped := fullTable(r, func(amount float64) float64 { return math.Log2(1 + amount/median) })
 	users, items := r.Dims()
 	var discounted mat.Dense

@@ -58,18 +58,18 @@ func (s *ItemKNN) build(ctx context.Context, pool *Ratings) (neighbours.Method, 
 	}
 	if s.Published {
 		s.Neighbours = cmp.Or(s.Neighbours, 40)
-		if err := checkMemory(s, neighbours.IndexBytes(pool.byUser)); err != nil {
+		if err := checkMemory(s, neighbours.IndexBytes(pool.data.ByUser)); err != nil {
 			return nil, err
 		}
-		return neighbours.NewClassicItems(pool.byUser, s.Neighbours), nil
+		return neighbours.NewClassicItems(pool.data.ByUser, s.Neighbours), nil
 	}
 	s.Neighbours = cmp.Or(s.Neighbours, 200)
 	s.Power = cmp.Or(s.Power, 3)
 	s.Damping = cmp.Or(s.Damping, 0.5)
-	if err := checkMemory(s, neighbours.ItemsBytes(pool.byUser, s.Neighbours)); err != nil {
+	if err := checkMemory(s, neighbours.ItemsBytes(pool.data.ByUser, s.Neighbours)); err != nil {
 		return nil, err
 	}
-	return neighbours.NewItems(ctx, pool.byUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping})
+	return neighbours.NewItems(ctx, pool.data.ByUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping})
 }
 
 // FitModel is Fit for the Fitter interface.

@@ -55,12 +55,12 @@ func (s LowRankBT) fit(ctx context.Context, train *Ratings) (*LowRankBTModel, er
 		Users: growingPenalty(s.Lambda, perUser, lowRankUsers),
 		Items: growingPenalty(s.Lambda, perItem, lowRankItems),
 	}
-	if err := checkMemory(s, als.BradleyTerry(problem).Bytes(train.byUser.Pattern)); err != nil {
+	if err := checkMemory(s, als.BradleyTerry(problem).Bytes(train.data.ByUser.Pattern)); err != nil {
 		return nil, err
 	}
 	plan := loop.Plan{Task: "LowRankBT", Steps: s.Sweeps}
 	announce(ctx, plan)
-	orders, err := prefs.NewOrders(ctx, train.byUser)
+	orders, err := prefs.NewOrders(ctx, train.data.ByUser)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func (s MF) Fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 }
 
 func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
-	scale := standardOf(train.byUser.Val)
+	scale := standardOf(train.data.ByUser.Val)
 	problem := als.MF{Shape: als.Shape{Rank: cmp.Or(s.Rank, defaultRank), Biases: !s.Published}}
 	if s.Published {
 		// Dividing the ratings and λ by one number leaves the solution as it is, and float32 safe.
@@ -66,12 +66,12 @@ func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 		problem.Items = growingPenalty(s.Lambda, perItem, mfItems)
 	}
 	s.Rank = problem.Rank
-	if err := checkMemory(s, problem.Bytes(train.byUser.Pattern)); err != nil {
+	if err := checkMemory(s, problem.Bytes(train.data.ByUser.Pattern)); err != nil {
 		return nil, err
 	}
 	plan := loop.Plan{Task: "MF", Steps: s.Sweeps}
 	announce(ctx, plan)
-	factors, history, err := problem.Fit(ctx, plan, scale.all(train.byUser), uint64(s.Seed))
+	factors, history, err := problem.Fit(ctx, plan, scale.all(train.data.ByUser), uint64(s.Seed))
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type neighbourhood struct {
 
 // withMethod completes a model whose users are those of the pool, and any that were folded in.
 func withMethod(base fitted, method neighbours.Method, pool *Ratings) neighbourhood {
-	known := neighbours.Known{Method: method, Ratings: base.train.byUser, Self: pool.users.FindAll(base.users.Names())}
+	known := neighbours.Known{Method: method, Ratings: base.train.data.ByUser, Self: pool.users.FindAll(base.users.Names())}
 	base.engine = known.Engine()
 	return neighbourhood{base, pool, known}
 }
@@ -57,8 +57,8 @@ func (m *neighbourhood) persistPool(a *store.Archive, build func(pool *Ratings) 
 			pool = &Ratings{dataset: dataset{items: m.items}}
 		}
 		a.IDs("pool users", &pool.users)
-		a.Pattern("pool", &pool.byUser.Pattern, pool.users.Len(), m.items.Len())
-		a.Float64s("pool ratings", &pool.byUser.Val, pool.byUser.Len())
+		a.Pattern("pool", &pool.data.ByUser.Pattern, pool.users.Len(), m.items.Len())
+		a.Float64s("pool ratings", &pool.data.ByUser.Val, pool.data.ByUser.Len())
 		a.Require(pool.Len() > 0, "the model lacks its neighbours")
 		a.Must(pool.checkScale())
 	}

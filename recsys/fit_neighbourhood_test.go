@@ -87,7 +87,7 @@ func TestPublishedKNNEqualsTheTextbook(t *testing.T) {
 	pearson := func(x, y []float64) float64 { return stat.Correlation(x, y, nil) }
 	cosine := func(x, y []float64) float64 { return floats.Dot(x, y) / floats.Norm(x, 2) / floats.Norm(y, 2) }
 	mean := func(u int) float64 {
-		_, values := r.byUser.Row(u)
+		_, values := r.data.ByUser.Row(u)
 		return stat.Mean(values, nil)
 	}
 	byUsers, byItems := scoresOf(t, PublishedUserKNN(4), r), scoresOf(t, PublishedItemKNN(4), r)
@@ -181,7 +181,7 @@ func TestEigenRankPlacesItemsOutsideItsCore(t *testing.T) {
 	r := twoCamps(t, 80, 120, 0.4)
 	for _, greedy := range []bool{false, true} {
 		whole, part := scoresOf(t, EigenRank{Greedy: greedy}, r)(3), scoresOf(t, EigenRank{Greedy: greedy, Core: 30}, r)(3)
-		seen := r.byUser.Columns(3)
+		seen := r.data.ByUser.Columns(3)
 		for _, i := range slices.Backward(seen) { // the walk teleports to these only where they are in the core
 			whole, part = slices.Delete(whole, int(i), int(i)+1), slices.Delete(part, int(i), int(i)+1)
 		}

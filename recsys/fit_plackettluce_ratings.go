@@ -28,7 +28,7 @@ const plackettLuceTask = "Plackett–Luce"
 
 func (s PlackettLuce) fitRatings(ctx context.Context, train *Ratings) (*PlackettLuceModel, error) {
 	announce(ctx, loop.Plan{Task: plackettLuceTask})
-	rankings := rankingsOf(train.byUser)
+	rankings := rankingsOf(train.data.ByUser)
 	rankings.dataset = train.dataset
 	m, err := s.Fit(ctx, rankings)
 	if err != nil {

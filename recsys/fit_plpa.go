@@ -35,7 +35,7 @@ func (s PLPA) Fit(ctx context.Context, train *Ratings) (*PLPAModel, error) {
 		if err := checkRatings(s, train); err != nil {
 			return nil, err
 		}
-		s.Counts = train.counts && !s.Published
+		s.Counts = train.data.Counts && !s.Published
 	}
 	switch {
 	case s.Counts:
@@ -47,12 +47,12 @@ func (s PLPA) Fit(ctx context.Context, train *Ratings) (*PLPAModel, error) {
 }
 
 func (s PLPA) fit(ctx context.Context, train *Ratings) (*PLPAModel, error) {
-	s, err := s.prepare(train.byUser.Pattern)
+	s, err := s.prepare(train.data.ByUser.Pattern)
 	if err != nil {
 		return nil, err
 	}
 	announce(ctx, s.plan())
-	orders, err := prefs.NewOrders(ctx, train.byUser)
+	orders, err := prefs.NewOrders(ctx, train.data.ByUser)
 	if err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func (s PLPA) fitRatings(ctx context.Context, train *Ratings) (*PLPAModel, error
 	var chances []float64
 	for _, trial := range trials {
 		if m.shrunk != nil {
-			trial.shrunk = shrinkage{weight: m.shrunk.weight, baseline: shrink.NewBaseline(trial.train.byUser)}.on(trial.train)
+			trial.shrunk = shrinkage{weight: m.shrunk.weight, baseline: shrink.NewBaseline(trial.train.data.ByUser)}.on(trial.train)
 		}
 		chances = append(chances, trial.heldOutChances(train)...)
 	}
@@ -71,7 +71,7 @@ func (m *PLPAModel) heldOutChances(all *Ratings) (chances []float64) {
 		}
 		var items []int32
 		var ratings []float64
-		rated, values := all.byUser.Row(r)
+		rated, values := all.data.ByUser.Row(r)
 		for k, i := range rated {
 			_, fitted := slices.BinarySearch(fittedItems, known[i])
 			if !fitted && known[i] != ids.Unknown {

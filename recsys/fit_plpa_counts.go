@@ -33,7 +33,7 @@ func (s PLPA) fitCounts(ctx context.Context, train *Ratings) (*PLPAModel, error)
 	if err != nil {
 		return nil, err
 	}
-	m.shrunk = shrinkage{weight: evidence.Weight(), counts: true, baseline: shrink.Popularity(counts.byUser.Pattern)}.on(counts)
+	m.shrunk = shrinkage{weight: evidence.Weight(), counts: true, baseline: shrink.Popularity(counts.data.ByUser.Pattern)}.on(counts)
 	return m, nil
 }
 
@@ -47,9 +47,9 @@ func (s PLPA) eachTrial(ctx context.Context, train *Ratings, use func(trial *PLP
 	}
 	progress := loop.Progress{Task: s.plan().Task, Note: "checking on held-out data"}
 	defer loop.Report(ctx, loop.Progress{Task: progress.Task, Finished: true})
-	sides := casesOf(train).Folds(validationParts, 0, func(int) split.Side { return split.Test })
+	sides := train.data.Cases().Folds(validationParts, 0, func(int) split.Side { return split.Test })
 	for part := range validationParts {
-		validation, err := divide(train, "validation", sides(part))
+		validation, err := divide(train, "validation", atRandom, sides(part))
 		if err != nil {
 			return err
 		}

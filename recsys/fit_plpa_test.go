@@ -106,8 +106,8 @@ func TestMixturesRecoverPlantedClasses(t *testing.T) {
 
 func TestAUserWithNoPairsGetsThePopulationsRanking(t *testing.T) {
 	r := twoCamps(t, 30, 20, 0.6)
-	for k := range r.byUser.Count(0) {
-		r.byUser.Val[k] = 4
+	for k := range r.data.ByUser.Count(0) {
+		r.data.ByUser.Val[k] = 4
 	}
 	for _, f := range []Fitter{PLPA{}, PublishedPLPA(3), LowRankBT{}} {
 		if m := mustFit(t, f, r); !slices.Equal(m.Score("0", r.Items()), m.Score("stranger", r.Items())) {

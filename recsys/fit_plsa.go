@@ -54,13 +54,13 @@ func (s PLSA) fit(ctx context.Context, train *Ratings) (*PLSAModel, error) {
 	}
 	s.Classes = cmp.Or(s.Classes, 16)
 	s.Steps = cmp.Or(s.Steps, 40)
-	if err := checkMemory(s, plsa.Bytes(train.byUser.Pattern, s.Classes)); err != nil {
+	if err := checkMemory(s, plsa.Bytes(train.data.ByUser.Pattern, s.Classes)); err != nil {
 		return nil, err
 	}
 	announce(ctx, s.plan())
 	base := fittedOn(train, "Gaussian pLSA", s, nil, loop.History{})
-	m := &PLSAModel{mixture: mixture{fitted: base, classes: s.Classes}, settings: s, scale: standardOf(train.byUser.Val)}
-	targets := m.targets(train.byUser)
+	m := &PLSAModel{mixture: mixture{fitted: base, classes: s.Classes}, settings: s, scale: standardOf(train.data.ByUser.Val)}
+	targets := m.targets(train.data.ByUser)
 	fit, err := plsa.Start(ctx, targets, s.Classes, uint64(s.Seed))
 	if err != nil {
 		return nil, err
@@ -129,7 +129,7 @@ func (m *PLSAModel) derive() {
 	users := factor.NewTable(m.users.Len(), m.classes+1)
 	items := factor.NewTable(m.items.Len(), m.classes+1)
 	for u := range users.Rows() {
-		_, ratings := m.train.byUser.Row(u)
+		_, ratings := m.train.data.ByUser.Row(u)
 		own := m.userScale(ratings)
 		simd.Axpy(float32(own.spread), m.mix.Row(u)[:m.classes], users.Row(u))
 		users.Row(u)[m.classes] = float32(own.mean)
@@ -165,7 +165,7 @@ func (m *PLSAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLSAModel, err
 // Explain splits a score into the user's usual rating and what each class adds to it.
 func (m *PLSAModel) Explain(user, item string) dataframe.DataFrame {
 	return m.explain(user, item, func(u, i int) []reason {
-		_, ratings := m.train.byUser.Row(u)
+		_, ratings := m.train.data.ByUser.Row(u)
 		own := m.userScale(ratings)
 		usual := reason{"the user's usual rating", "", m.scale.mean + m.scale.spread*own.mean}
 		return append(m.classReasons(u, m.profiles.Row(i), m.scale.spread*own.spread), usual)

@@ -37,7 +37,7 @@ func TestRankersOnRealRatings(t *testing.T) {
 		plpa, mf float64 // the least that each gains on the item mean
 	}{{"eachmovie-subset/ratings.tsv", 88_756_974, .100, .120}, {"ml-1m/ratings.dat", 137_122_777, .050, .058}} {
 		r, pairs := dataRatings(t, set.path), 0
-		orders, _ := prefs.NewOrders(t.Context(), r.byUser)
+		orders, _ := prefs.NewOrders(t.Context(), r.data.ByUser)
 		for u := range orders.Rows() {
 			pairs += orders.Pairs(u)
 		}

@@ -81,7 +81,7 @@ func TestTopNDoublesPopularityOnLikedFilms(t *testing.T) {
 func TestTopNAnswersBasketsOfThree(t *testing.T) {
 	r := dataRatings(t, "ml-100k/u.data")
 	train := r.subset(func(u, _ int) bool { return u%5 != 0 })
-	liked := r.subset(func(u, k int) bool { return u%5 == 0 && r.byUser.Val[k] >= 4 })
+	liked := r.subset(func(u, k int) bool { return u%5 == 0 && r.data.ByUser.Val[k] >= 4 })
 	ndcg := func(m Model) float64 {
 		random := rand.New(rand.NewPCG(1, 1))
 		var sum, count float64

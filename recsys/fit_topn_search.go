@@ -68,7 +68,7 @@ type memberTrial[F eventFitter] struct {
 
 // run returns the members, with Popularity last, and their weights.
 func (s *topNSearch) run(ctx context.Context) ([]Fitter, []blend.Curve, error) {
-	values := s.train.byUser
+	values := s.train.data.ByUser
 	if err := memory.Check("its hidden part", tune.Bytes(values)); err != nil {
 		return nil, nil, err
 	}

@@ -16,7 +16,7 @@ func TestTopNIsTheWeightedSumOfTheMembersThatItNames(t *testing.T) {
 		refitted := mustFit(t, baseOf(member).fitter, r)
 		c := m.curves[k]
 		for u := range want {
-			n := float64(r.byUser.Count(u))
+			n := float64(r.data.ByUser.Count(u))
 			share := c.Short + (c.Long-c.Short)*min(max(math.Log(n/3)/math.Log(4), 0), 1)
 			want[u] = append(want[u], make([]float64, r.items.Len()-len(want[u]))...)
 			for i, score := range refitted.Score(r.UserAt(u), r.Items()) {

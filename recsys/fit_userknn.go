@@ -57,17 +57,17 @@ func (s *UserKNN) build(pool *Ratings) (neighbours.Method, error) {
 	if err := checkPublished(s, s.Published, s.Power, s.Damping); err != nil {
 		return nil, err
 	}
-	if err := checkMemory(s, neighbours.IndexBytes(pool.byUser)); err != nil {
+	if err := checkMemory(s, neighbours.IndexBytes(pool.data.ByUser)); err != nil {
 		return nil, err
 	}
 	if s.Published {
 		s.Neighbours = cmp.Or(s.Neighbours, 40)
-		return neighbours.NewClassicUsers(pool.byUser, s.Neighbours), nil
+		return neighbours.NewClassicUsers(pool.data.ByUser, s.Neighbours), nil
 	}
 	s.Neighbours = cmp.Or(s.Neighbours, 200)
 	s.Power = cmp.Or(s.Power, 2)
 	s.Damping = cmp.Or(s.Damping, 1)
-	return neighbours.NewUsers(pool.byUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping}), nil
+	return neighbours.NewUsers(pool.data.ByUser, neighbours.Settings{Neighbours: s.Neighbours, Power: s.Power, Damping: s.Damping}), nil
 }
 
 // FitModel is Fit for the Fitter interface.

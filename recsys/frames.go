@@ -40,3 +40,12 @@ func countFrom[T int | int32](first T, n int) []T {
 	}
 	return numbers
 }
+
+// each maps a list.
+func each[From, To any](list []From, f func(From) To) []To {
+	mapped := make([]To, len(list))
+	for k, x := range list {
+		mapped[k] = f(x)
+	}
+	return mapped
+}

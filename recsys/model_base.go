@@ -8,6 +8,8 @@ import (
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -23,6 +25,7 @@ type fitted struct {
 	users, items *ids.Index
 	seen         sparse.Pattern // users × items, each row ascending
 	train        *Ratings       // nil unless the model was fitted on ratings
+	timed        bool           // the model uses the order of train's events, so FoldIn and Save keep it
 	history      loop.History
 	shrunk       *shrinkage // nil unless the ratings were too thin to trust the engine alone
 
@@ -35,7 +38,7 @@ type fitted struct {
 func fittedOn(train *Ratings, title string, fitter Fitter, engine scoring.Engine, history loop.History) fitted {
 	return fitted{
 		title: title, label: train.label, fitter: fitter,
-		users: train.users, items: train.items, seen: train.byUser.Pattern, train: train,
+		users: train.users, items: train.items, seen: train.data.ByUser.Pattern, train: train,
 		history: history, engine: engine,
 	}
 }
@@ -51,23 +54,32 @@ func asModel[M Model](m M, err error) (Model, error) {
 func (m *fitted) base() *fitted { return m }
 
 // cellsOf is ratings as the internal packages take them. r may be nil.
-func cellsOf(r *Ratings) scoring.Data {
-	if r.Len() == 0 {
-		return scoring.Data{}
+func cellsOf(r *Ratings) scoring.Data { return r.set().Cells() }
+
+// training is what the model keeps of its data. Without ratings, that is only who has seen what.
+func (m *fitted) training() interactions.Set {
+	if m.train == nil {
+		seen := sparse.Matrix[float64]{Pattern: m.seen}
+		return interactions.Set{Ratings: build.Ratings{Users: m.users, Items: m.items, ByUser: seen}}
 	}
-	return scoring.Data{Users: r.users, Items: r.items, Matrix: r.byUser}
+	return m.train.data.Kept(m.timed)
+}
+
+// setTraining gives the model other data. Unless that is rated, it keeps only who has seen what.
+func (m *fitted) setTraining(data interactions.Set, rated bool) {
+	m.users, m.items, m.seen = data.Users, data.Items, data.ByUser.Pattern
+	if rated {
+		m.train = (&dataset{label: m.label}).ratings(data)
+	}
 }
 
 // trainingCells is what the model was fitted on.
 func (m *fitted) trainingCells() scoring.Data {
-	if m.train != nil {
-		return cellsOf(m.train)
-	}
-	return scoring.Data{Users: m.users, Items: m.items, Matrix: sparse.Matrix[float64]{Pattern: m.seen}}
+	return scoring.Data{Users: m.users, Items: m.items, Matrix: m.training().ByUser}
 }
 
 func (m *fitted) scorer() scoring.Model {
-	return scoring.Model{Data: m.trainingCells(), Engine: m.shrunk.apply(m.engine), ByID: m.Score}
+	return scoring.Model{Data: m.trainingCells(), Returned: m.train.set().ReturnedCells(), Engine: m.shrunk.apply(m.engine), ByID: m.Score}
 }
 
 // Score gives each item a finite score for the user; higher is better. An unknown user or item gets
@@ -82,16 +94,16 @@ func (m *fitted) Score(user string, items []string) []float64 {
 }
 
 // Users lists the users that the model knows.
-func (m *fitted) Users() []string { return slices.Clone(m.users.Names()) }
+func (m *fitted) Users() []string { return m.users.List() }
 
 // Items lists the items that the model knows.
-func (m *fitted) Items() []string { return slices.Clone(m.items.Names()) }
+func (m *fitted) Items() []string { return m.items.List() }
 
 // Seen lists the items that a user had in training.
 func (m *fitted) Seen(user string) []string {
 	u := m.users.Find(user)
 	if u == ids.Unknown {
-		return nil
+		return []string{}
 	}
 	return m.items.NamesAt(m.seen.Columns(u))
 }

@@ -107,7 +107,7 @@ func checkerboard(t *testing.T, follows signal) *Ratings {
 	if follows != choices {
 		return r
 	}
-	return r.subset(func(u, k int) bool { return (u+int(r.byUser.Col[k]))%2 == 0 || k%10 == 0 })
+	return r.subset(func(u, k int) bool { return (u+int(r.data.ByUser.Col[k]))%2 == 0 || k%10 == 0 })
 }
 
 // campGap is how much higher a user scores the even items than the odd ones.
@@ -190,7 +190,7 @@ func TestConformanceSameModelWhateverTheOrderOrThreads(t *testing.T) {
 
 // refusedForCause recognises the good reasons to refuse valid ratings, and checks that the reason is true.
 func refusedForCause(err error, follows signal, r *Ratings) bool {
-	low, high := slices.Min(r.byUser.Val), slices.Max(r.byUser.Val)
+	low, high := slices.Min(r.data.ByUser.Val), slices.Max(r.data.ByUser.Val)
 	switch {
 	case err == nil:
 		return false
@@ -208,8 +208,8 @@ func TestConformanceAwkwardRatings(t *testing.T) {
 	camps := twoCamps(t, 20, 15, 0.6)
 	rescaled := func(scale, shift float64) *Ratings {
 		r := camps.subset(func(int, int) bool { return true })
-		floats.Scale(scale, r.byUser.Val)
-		floats.AddConst(shift, r.byUser.Val)
+		floats.Scale(scale, r.data.ByUser.Val)
+		floats.AddConst(shift, r.data.ByUser.Val)
 		return r
 	}
 	inputs := map[string]*Ratings{

@@ -9,6 +9,8 @@ import (
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
@@ -33,8 +35,12 @@ func FoldIn(ctx context.Context, m Model, extra *Ratings) (Fitted, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := scoring.Merge(scorer.Data, cellsOf(known), replace).All
-	return TrainedOn(folded, ratingsFrom(all, extra)), nil
+	old := interactions.Set{Ratings: build.Ratings{Users: scorer.Users, Items: scorer.Items, ByUser: scorer.Matrix}, Counts: extra.IsCounts()}
+	all, _, err := old.FoldIn(known.data)
+	if err != nil {
+		return nil, fmt.Errorf("FoldIn: %w", err)
+	}
+	return TrainedOn(folded, extra.ratings(all)), nil
 }
 
 // foldInOwn looks for a Folder inside this package's wrappers.
@@ -63,11 +69,11 @@ func KnownTo(m Model, r *Ratings) (*Ratings, error) {
 	if r.Len() == 0 {
 		return nil, fmt.Errorf("KnownTo: %w", errNoRatings)
 	}
-	known := scorer.Items.FindAll(r.items.Names())
-	if slices.Max(known) == ids.Unknown {
+	known := r.data.Among(scorer.Items)
+	if known.Len() == 0 {
 		return nil, fmt.Errorf("KnownTo: no rating is left: %w", unknownItem(scorer.Items, r.items.Name(0)))
 	}
-	return r.subset(func(_, k int) bool { return known[r.byUser.Col[k]] != ids.Unknown }), nil
+	return r.ratings(known), nil
 }
 
 // folding is a model with users added, before their parameters are known.
@@ -76,20 +82,18 @@ type folding struct {
 	scoring.Merged
 }
 
-func replace(_, extra float64) float64 { return extra }
-
-// fold is the first half of every model's FoldIn. A known user's new ratings join, or replace, those
-// that the model has.
+// fold is the first half of every model's FoldIn. A known user's new counts add to those that the model
+// has, and their new ratings join or replace the old.
 func (m *fitted) fold(extra *Ratings) (folding, error) {
 	if err := m.checkExtra(extra); err != nil {
 		return folding{}, fmt.Errorf("FoldIn: %w", err)
 	}
-	f := folding{fitted: *m, Merged: scoring.Merge(m.trainingCells(), cellsOf(extra), replace)}
-	f.users = f.All.Users
-	f.seen = f.All.Pattern
-	if m.train != nil {
-		f.train = ratingsFrom(f.All, m.train)
+	all, merged, err := m.training().FoldIn(extra.data)
+	if err != nil {
+		return folding{}, fmt.Errorf("FoldIn: %w", err)
 	}
+	f := folding{*m, merged}
+	f.setTraining(all, m.train != nil)
 	if m.shrunk != nil {
 		f.shrunk = m.shrunk.on(f.train)
 	}
@@ -106,7 +110,7 @@ func (f *folding) checkNewcomers(source string) error {
 }
 
 func (m *fitted) checkExtra(extra *Ratings) error {
-	if extra.Len() == 0 {
+	if extra.Len() == 0 && (extra.set().Returned.ByUser.Len() == 0 || !m.train.IsCounts()) {
 		return errNoRatings
 	}
 	if err := checkKnown(m.items, extra.items.Names()); err != nil {
@@ -143,16 +147,16 @@ func checkKnown(items *ids.Index, names []string) error {
 // the range of a sample, and gets a margin: a wide one if the sample is small.
 func checkOnScale(train, extra *Ratings) error {
 	const leastMargin, smallSample = 0.15, 30
-	if train.counts {
+	if train.data.Counts {
 		return nil
 	}
 	low, high := train.Scale()
 	margin := (high - low) * min(max(leastMargin, smallSample/float64(train.Len())), 1)
-	if train.scale != [2]float64{} {
+	if train.data.Scale != [2]float64{} {
 		margin = 0
 	}
 	for u, user := range extra.users.Names() {
-		items, ratings := extra.byUser.Row(u)
+		items, ratings := extra.data.ByUser.Row(u)
 		for k, rating := range ratings {
 			if rating < low-margin || rating > high+margin {
 				return fmt.Errorf("user %q gives item %q a rating of %g, and the model's scale is %g to %g: correct it, or name it in Source.Missing if it means no rating, or fit on ratings read with a wider Source.Scale",
@@ -161,14 +165,4 @@ func checkOnScale(train, extra *Ratings) error {
 		}
 	}
 	return nil
-}
-
-// ratingsFrom makes Ratings of the same sort as like.
-func ratingsFrom(cells scoring.Data, like *Ratings) *Ratings {
-	return &Ratings{
-		dataset: dataset{users: cells.Users, items: cells.Items, label: like.label},
-		byUser:  cells.Matrix,
-		counts:  like.counts,
-		scale:   like.scale,
-	}
 }

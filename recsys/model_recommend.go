@@ -23,6 +23,8 @@ type Request struct {
 	Among  []string // only these items, such as those in stock; nil is all
 	Except []string // never these items
 
+	Repeats bool // what a user has had may be offered again
+
 	// AllowUnknown gives an unknown user the population's list, and ignores a basket's unknown items.
 	// Without it, either is an error.
 	AllowUnknown bool
@@ -41,13 +43,10 @@ func Recommend(ctx context.Context, m Model, r Request) dataframe.DataFrame {
 }
 
 // Recommend lists the n best items that each user has not yet seen, in the columns "user", "rank",
-// "item" and "score". With no users given, it covers them all. The function Recommend can do more.
+// "item" and "score". With no users given, it covers them all; an empty list that is not nil gives no rows.
+// The function Recommend can do more.
 func (m *fitted) Recommend(n int, users ...string) dataframe.DataFrame {
-	r := Request{N: n}
-	if len(users) > 0 {
-		r.Users = users
-	}
-	return r.answer(context.Background(), m.scorer())
+	return Request{N: n, Users: users}.answer(context.Background(), m.scorer())
 }
 
 func (r Request) answer(ctx context.Context, m scoring.Model) dataframe.DataFrame {
@@ -90,14 +89,14 @@ func (r Request) lists(ctx context.Context, m scoring.Model) (users []string, li
 		list, err := r.basketList(ctx, m, candidates)
 		return []string{"basket"}, [][]topn.Entry{list}, err
 	}
-	users, err = r.users(m.Users)
+	users, err = r.users(m)
 	if err != nil {
 		return nil, nil, err
 	}
 	if err := checkFrame("the lists", float64(len(users))*float64(min(r.N, len(candidates))), 4); err != nil {
 		return nil, nil, err
 	}
-	lists, err = m.Top(ctx, r.N, users, candidates)
+	lists, err = m.Top(ctx, r.N, users, candidates, r.Repeats)
 	return users, lists, err
 }
 
@@ -149,18 +148,19 @@ func knownItems(items *ids.Index, names []string) []int32 {
 	return slices.Compact(found)
 }
 
-func (r Request) users(known *ids.Index) ([]string, error) {
+func (r Request) users(m scoring.Model) ([]string, error) {
 	switch {
-	case r.Users == nil && known.Len() == 0:
+	case r.Users == nil && m.Users.Len() == 0:
 		return nil, errors.New("the model does not list its users: set Request.Users")
 	case r.Users == nil:
-		return known.Names(), nil
-	case r.AllowUnknown || known.Len() == 0:
+		return m.Everyone(), nil
+	case r.AllowUnknown || m.Users.Len() == 0:
 		return r.Users, nil
 	}
-	k := slices.Index(known.FindAll(r.Users), ids.Unknown)
-	if k >= 0 {
-		return nil, fmt.Errorf("%w; Request.AllowUnknown gives such users the population's list", unknownUser(known, r.Users[k]))
+	for _, user := range r.Users {
+		if !m.Knows(user) {
+			return nil, fmt.Errorf("%w; Request.AllowUnknown gives such users the population's list", unknownUser(m.Users, user))
+		}
 	}
 	return r.Users, nil
 }

@@ -84,34 +84,21 @@ func (m *fitted) persistData(a *store.Archive, outer *fitted) {
 	if shared {
 		a.Require(outer != nil, "a model shares the data of one that is not there")
 		m.users, m.items, m.seen, m.train = outer.users, outer.items, outer.seen, outer.train
+		a.Flag("timed", &m.timed)
 		return
 	}
-	a.IDs("users", &m.users)
-	a.IDs("items", &m.items)
-	a.Pattern("seen", &m.seen, m.users.Len(), m.items.Len())
-	rated := m.train != nil
-	a.Bool("rated", &rated)
-	if !rated {
-		return
-	}
+	data := m.training()
+	data.Persist(a)
 	if a.Loading() {
-		m.train = &Ratings{dataset: dataset{users: m.users, items: m.items, label: m.label}}
-		m.train.byUser.Pattern = m.seen
-	}
-	a.Float64s("ratings", &m.train.byUser.Val, m.seen.Len())
-	a.Must(m.train.checkScale())
-	if a.Optional("counts", m.train.counts) {
-		a.Bool("counts", &m.train.counts)
-	}
-	if a.Optional("declared low", m.train.scale != [2]float64{}) {
-		a.Float64("declared low", &m.train.scale[0])
-		a.Float64("declared high", &m.train.scale[1])
+		m.setTraining(data, data.ByUser.Val != nil)
+		m.timed = data.Times != nil
 	}
 }
 
-func (m *fitted) sameData(other *fitted) bool {
-	own, others := m.trainingCells(), other.trainingCells()
-	return own.SameCells(others) && slices.Equal(own.Val, others.Val)
+// sameData reports whether outer saves all that m would.
+func (m *fitted) sameData(outer *fitted) bool {
+	own, others := m.trainingCells(), outer.trainingCells()
+	return own.SameCells(others) && slices.Equal(own.Val, others.Val) && (outer.timed || !m.timed)
 }
 
 // requireRatings is for the persist method of a model that cannot do without its training ratings.

@@ -48,7 +48,7 @@ func callWithData(ctx context.Context, method reflect.Value, r *Ratings) (Model,
 	case reflect.TypeFor[*Pairs]():
 		data = gamesToSave(r)
 	case reflect.TypeFor[*Rankings]():
-		data = &Rankings{dataset: dataset{users: r.users, items: r.items}, orders: r.byUser.Pattern, counts: slices.Repeat([]float64{1}, r.users.Len())}
+		data = &Rankings{dataset: dataset{users: r.users, items: r.items}, orders: r.data.ByUser.Pattern, counts: slices.Repeat([]float64{1}, r.users.Len())}
 	}
 	arguments := []reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(data)}
 	if method.Type().NumIn() == 3 { // a voter and their ranking

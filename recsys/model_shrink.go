@@ -22,8 +22,8 @@ func checkRatings(fitter Fitter, train *Ratings) error {
 	if err := checkFit(fitter, train); err != nil {
 		return err
 	}
-	first := train.byUser.Val[0]
-	if !slices.ContainsFunc(train.byUser.Val, func(value float64) bool { return value != first }) {
+	first := train.data.ByUser.Val[0]
+	if !slices.ContainsFunc(train.data.ByUser.Val, func(value float64) bool { return value != first }) {
 		return fmt.Errorf("%s learns from ratings that differ, and every value here is %g: for clicks or purchases, use TopN{}", settings.TypeName(fitter), first)
 	}
 	return nil
@@ -59,9 +59,9 @@ func fitShrunk[M any, P modelPointer[M]](ctx context.Context, train *Ratings, de
 	progress := loop.Progress{Task: m.base().title, Note: "checking on held-out ratings"}
 	defer func() { loop.Report(ctx, loop.Progress{Task: progress.Task, Finished: true}) }()
 	parts := max(validationParts, train.Len()/mostHeldOut)
-	sides := casesOf(train).Folds(parts, 0, func(int) split.Side { return split.Test })
+	sides := train.data.Cases().Folds(parts, 0, func(int) split.Side { return split.Test })
 	for part := 0; part < min(parts, train.Len()) && evidence.Len() < enoughHeldOut; part++ {
-		validation, err := divide(train, "validation", sides(part))
+		validation, err := divide(train, "validation", atRandom, sides(part))
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +74,7 @@ func fitShrunk[M any, P modelPointer[M]](ctx context.Context, train *Ratings, de
 		}
 	}
 	if weight := evidence.Weight(); weight < 1 {
-		s := shrinkage{weight: weight, predicts: evidence.Predicts, baseline: shrink.NewBaseline(train.byUser)}
+		s := shrinkage{weight: weight, predicts: evidence.Predicts, baseline: shrink.NewBaseline(train.data.ByUser)}
 		m.base().shrunk = s.on(train)
 	}
 	return m, nil
@@ -92,7 +92,7 @@ type shrinkage struct {
 // on is the same shrinkage for the given users.
 func (s shrinkage) on(train *Ratings) *shrinkage {
 	if s.predicts {
-		s.engine = s.baseline.Predictor(train.byUser)
+		s.engine = s.baseline.Predictor(train.data.ByUser)
 	} else {
 		s.engine = s.baseline.Ranker(train.users.Len())
 	}

@@ -52,6 +52,9 @@ func (x *Index) Names() []string {
 	return x.names
 }
 
+// List is a copy of Names. It is never nil, which a request would take for "all".
+func (x *Index) List() []string { return append([]string{}, x.Names()...) }
+
 // NamesAt lists the ids at the given positions.
 func (x *Index) NamesAt(positions []int32) []string {
 	names := make([]string, len(positions))

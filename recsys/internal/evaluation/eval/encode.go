@@ -107,6 +107,7 @@ type savedMeasure struct {
 	Name, Needs, Gain            string
 	Task                         Task
 	Root, LowerIsBetter, PerUser bool
+	Bounds                       Bounds
 }
 
 type savedModel struct {
@@ -125,7 +126,7 @@ func (rs Reports) MarshalJSON() ([]byte, error) {
 	typical := rs.Typical()
 	saved := savedReports{Noun: typical.Noun, Unit: typical.Unit, Users: typical.Users.Names()}
 	for _, t := range typical.Tallies {
-		m := savedMeasure{Name: t.Name, Needs: t.Needs, Task: t.Task, Root: t.Root, LowerIsBetter: t.LowerIsBetter, PerUser: t.OfUser != nil}
+		m := savedMeasure{Name: t.Name, Needs: t.Needs, Task: t.Task, Root: t.Root, LowerIsBetter: t.LowerIsBetter, PerUser: t.OfUser != nil, Bounds: t.Bounds}
 		if t.Gain != nil {
 			m.Gain = t.Gain(typical.Zero)
 		}
@@ -170,7 +171,7 @@ func (rs *Reports) UnmarshalJSON(text []byte) error {
 
 // measure describes the metric. It cannot measure anything more.
 func (m savedMeasure) measure() Measure {
-	measure := Measure{Name: m.Name, Needs: m.Needs, Task: m.Task, Root: m.Root, LowerIsBetter: m.LowerIsBetter}
+	measure := Measure{Name: m.Name, Needs: m.Needs, Task: m.Task, Root: m.Root, LowerIsBetter: m.LowerIsBetter, Bounds: m.Bounds}
 	if m.Gain != "" {
 		measure.Gain = func(float64) string { return m.Gain }
 	}

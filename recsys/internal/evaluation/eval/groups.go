@@ -29,7 +29,7 @@ func (r *Report) ByActivity(t *Tally) (groups []UserGroup) {
 		most := sorted[((q+1)*len(sorted)-1)/quarters]
 		shares := t.sharesWhere(func(u int) bool { return fewest <= r.Activity[u] && r.Activity[u] <= most })
 		if len(shares) > 0 {
-			groups = append(groups, UserGroup{fewest, most, len(shares), stats.Of(shares)})
+			groups = append(groups, UserGroup{fewest, most, len(shares), t.Bounds.clip(stats.Of(shares))})
 		}
 		fewest = max(fewest, most+1)
 	}

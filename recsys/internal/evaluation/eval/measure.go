@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 )
 
 // Task is what a family of metrics asks of a model.
@@ -41,10 +42,31 @@ type Measure struct {
 	Serial        bool                      // it calls a user's code, and so stays on the caller's goroutine
 	Needs         string                    // what a user must have, or be left out
 	Gain          func(zero float64) string // spells out its gain, if it has one
+	Optional      bool                      // nobody asked for it, so it is no error if no user has a value
+	Bounds        Bounds
+	OfHits        func(metrics.Hits) float64 // what OfUser makes of the hits, if it looks at nothing else
 
 	// One of these two is set. A weight of 0 leaves the user out.
 	OfUser  func(o *Outcome) (value, weight float64)
 	OfLists func(exposure []float64) float64 // given how many lists each item is in
+}
+
+// Bounds are a metric's least and greatest values. The zero value bounds nothing.
+type Bounds struct{ Low, High float64 }
+
+// The usual bounds.
+var (
+	Share    = Bounds{0, 1}
+	Positive = Bounds{0, math.MaxFloat64}
+)
+
+// clip keeps an interval within the bounds. From a few users, Student's can reach far beyond them.
+func (b Bounds) clip(e stats.Estimate) stats.Estimate {
+	if b != (Bounds{}) {
+		e.Low = max(e.Low, b.Low)
+		e.High = min(e.High, b.High)
+	}
+	return e
 }
 
 // Finish turns a mean of the users' values into the metric.
@@ -74,10 +96,11 @@ type Outcome struct {
 	Scale           Scale
 
 	// For the catalogue.
-	Catalogue   *Catalogue
-	Recommended []int32 // best first, as the catalogue numbers them
-	HeldOut     func() []string
-	Hits        metrics.Hits
+	Catalogue           *Catalogue
+	Recommended         []int32 // best first, as the catalogue numbers them
+	HeldOut             func() []string
+	Hits                metrics.Hits
+	RepeatHits, NewHits metrics.Hits // Hits, among the items that the user has in training, and among the others
 
 	// For games and rankings.
 	Forecasts Forecasts

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 )
@@ -14,7 +15,9 @@ import (
 // Ratings is a fold of ratings or counts. Train may be empty.
 type Ratings struct {
 	Train, Test scoring.Data
-	Zero        float64 // the rating whose gain is zero
+	Returned    scoring.Data // in training
+	Repeats     bool         // the test keeps what users have in training, and lists may offer it
+	Zero        float64      // the rating whose gain is zero
 }
 
 // Noun implements Fold.
@@ -23,13 +26,39 @@ func (Ratings) Noun() string { return "ratings" }
 // Users implements Fold.
 func (f Ratings) Users() *ids.Index { return f.Test.Users }
 
+// parts implements divided. A good figure on repeats can hide a failure on new items, so the first
+// metric of hits is also given for each, on the same lists.
+func (f Ratings) parts(measures []Measure) []Measure {
+	k := slices.IndexFunc(measures, func(m Measure) bool { return m.OfHits != nil })
+	if !f.Repeats || k < 0 {
+		return nil
+	}
+	part := func(name string, hits func(*Outcome) metrics.Hits) Measure {
+		m := measures[k]
+		m.Name += ", " + name
+		m.Needs = "held-out " + name
+		m.Optional = true
+		m.OfUser = func(o *Outcome) (value, weight float64) {
+			if hits(o).Relevant == 0 {
+				return 0, 0
+			}
+			return m.OfHits(hits(o)), 1
+		}
+		return m
+	}
+	return []Measure{
+		part("repeats", func(o *Outcome) metrics.Hits { return o.RepeatHits }),
+		part("new items", func(o *Outcome) metrics.Hits { return o.NewHits }),
+	}
+}
+
 // Check implements Fold.
 func (f Ratings) Check(measures []Measure) error {
 	if f.Test.Len() == 0 {
-		return errors.New("the test set is empty")
+		return errors.New("the test set is empty; if users only had again what they have in training, test on that with the split's WithRepeats")
 	}
-	if user, item, found := f.Train.Overlap(f.Test); found {
-		return fmt.Errorf("the rating of item %q by user %q is in both the training and the test set", item, user)
+	if user, item, found := f.Train.Overlap(f.Test); found && !f.Repeats {
+		return fmt.Errorf("the rating of item %q by user %q is in both the training and the test set; if it was really had again, use the split's WithRepeats", item, user)
 	}
 	for _, m := range measures {
 		switch {
@@ -65,7 +94,7 @@ func (f Ratings) Unrankable() (users int) {
 
 // Observe implements Fold.
 func (f Ratings) Observe(ctx context.Context, m Model, measures []Measure) (Observation, error) {
-	if user, item, found := m.HasSeen(f.Test); found {
+	if user, item, found := m.HasSeen(f.unseen()); found {
 		return Observation{}, fmt.Errorf("the rating of item %q by user %q is in the test set, but the model has seen it: fit on the split's Train", item, user)
 	}
 	depth := 0
@@ -110,6 +139,17 @@ func (f Ratings) Observe(ctx context.Context, m Model, measures []Measure) (Obse
 	return seen, nil
 }
 
+// unseen is the test's cells that no honest model has.
+func (f Ratings) unseen() scoring.Data {
+	if !f.Repeats {
+		return f.Test
+	}
+	repeated := f.Test.In(f.Train)
+	unseen := scoring.Data{Users: f.Test.Users, Items: f.Test.Items}
+	unseen.Pattern = f.Test.Filter(func(u, k int) bool { return !repeated(u, k) })
+	return unseen
+}
+
 func (f Ratings) activity(user int) int {
 	u := f.Train.Users.Find(f.Test.Users.Name(user))
 	if u == ids.Unknown {
@@ -140,24 +180,39 @@ func (f Ratings) counts() Counts {
 type rankedLists struct {
 	lists     [][]topn.Entry
 	catalogue *Catalogue
-	inTest    []int32 // each training item's number in the test set
+	inTest    []int32                       // each training item's number in the test set
+	repeated  func(user, position int) bool // of a cell of the test set
 }
 
 func (f Ratings) recommend(ctx context.Context, m scoring.Model, depth int) (rankedLists, error) {
-	lists, err := m.On(f.Train).Top(ctx, depth, f.Test.Users.Names(), ids.Every(f.Train.Items.Len()))
-	return rankedLists{lists, newCatalogue(f.Train), f.Test.Items.FindAll(f.Train.Items.Names())}, err
+	m = m.On(f.Train)
+	m.Returned = f.Returned
+	lists, err := m.Top(ctx, depth, f.Test.Users.Names(), ids.Every(f.Train.Items.Len()), f.Repeats)
+	return rankedLists{lists, newCatalogue(f.Train), f.Test.Items.FindAll(f.Train.Items.Names()), f.Test.In(f.Train)}, err
 }
 
 func (r rankedLists) fill(test scoring.Data, u int, o *Outcome) {
 	o.Catalogue = r.catalogue
 	o.HeldOut = func() []string { return test.Items.NamesAt(test.Columns(u)) }
 	o.Recommended = o.Recommended[:0]
-	o.Hits.Positions = o.Hits.Positions[:0]
+	for _, hits := range []*metrics.Hits{&o.Hits, &o.RepeatHits, &o.NewHits} {
+		*hits = metrics.Hits{Positions: hits.Positions[:0]}
+	}
+	kindOf := func(cell int) *metrics.Hits {
+		if r.repeated(u, cell) {
+			return &o.RepeatHits
+		}
+		return &o.NewHits
+	}
 	o.Hits.Relevant = test.Count(u)
+	for cell := test.Start[u]; cell < test.Start[u+1]; cell++ {
+		kindOf(cell).Relevant++
+	}
 	for position, e := range r.lists[u] {
 		o.Recommended = append(o.Recommended, e.Item)
-		if _, hit := test.Find(u, r.inTest[e.Item]); hit {
+		if cell, hit := test.Find(u, r.inTest[e.Item]); hit {
 			o.Hits.Positions = append(o.Hits.Positions, position)
+			kindOf(cell).Positions = append(kindOf(cell).Positions, position)
 		}
 	}
 }

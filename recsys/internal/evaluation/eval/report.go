@@ -38,6 +38,11 @@ type Fold interface {
 // UnitNamer is a Fold whose units are not called users.
 type UnitNamer interface{ Unit() string }
 
+// divided is a Fold that also measures parts of its test set by themselves.
+type divided interface {
+	parts(measures []Measure) []Measure
+}
+
 // Observation is a model's answers on one fold.
 type Observation struct {
 	Counts
@@ -104,6 +109,9 @@ func NewReport(measures []Measure, folds []Fold) (*Report, error) {
 			return nil, err
 		}
 		r.Users = ids.Union(r.Users, fold.Users())
+	}
+	if fold, ok := folds[0].(divided); ok {
+		measures = slices.Concat(measures, fold.parts(measures))
 	}
 	for _, m := range measures {
 		if r.Find(m.Name) == nil {
@@ -202,7 +210,7 @@ func (t *Tally) add(user int32, o *Outcome) {
 // CheckMeasured refuses a report with a metric that no user has a value for.
 func (r *Report) CheckMeasured() error {
 	for _, t := range r.Tallies {
-		if t.Needs != "" && !t.Inapplicable && len(t.Shares()) == 0 {
+		if t.Needs != "" && !t.Optional && !t.Inapplicable && len(t.Shares()) == 0 {
 			return fmt.Errorf("%s needs %s, and no user has that", t.Name, t.Needs)
 		}
 	}
@@ -230,7 +238,7 @@ func (t *Tally) Estimate() stats.Estimate {
 	if t.OfUser == nil {
 		return stats.Of([]float64{stat.Mean(t.Overall, nil)})
 	}
-	return stats.Of(t.Shares(), t.Seeds)
+	return t.Bounds.clip(stats.Of(t.Shares(), t.Seeds))
 }
 
 // LeftOut counts the users for whom the metric is not defined.

@@ -30,9 +30,10 @@ func TestIf(hidden bool) Side {
 
 // Cases are numbered user by user: those of user u are Start[u]:Start[u+1].
 type Cases struct {
-	Start  []int
-	Times  []int64 // of each case, in Unix seconds; nil if there are none
-	Summed bool    // a case may add up events of several times
+	Start   []int
+	Times   []int64   // of each case, in Unix seconds; nil if there are none
+	Steps   bool      // the times are steps, which compare only within a user
+	Amounts []float64 // of each case, if some may be returns
 }
 
 // Users is the number of users.
@@ -78,12 +79,13 @@ func (c Cases) Shuffle(seed int64, latestFirst bool) []int32 {
 	return place
 }
 
-// WithinUsers hides hidden(n) of each user's n cases, but never all.
-func (c Cases) WithinUsers(hidden func(n int) int, seed int64, latestFirst bool) []Side {
+// WithinUsers hides so many of each user's cases or, if that is 0, a share and at least one. It never hides all.
+func (c Cases) WithinUsers(count int, fraction float64, seed int64, latestFirst bool) []Side {
 	place := c.Shuffle(seed, latestFirst)
 	return c.Assign(func(u, k int) Side {
 		n := c.Count(u)
-		return TestIf(int(place[k]) < min(hidden(n), n-1))
+		hidden := cmp.Or(count, max(Share(fraction, n), 1))
+		return TestIf(int(place[k]) < min(hidden, n-1))
 	})
 }
 
@@ -130,15 +132,20 @@ func (c Cases) Folds(parts int, seed int64, role func(u int) Side) func(hidden i
 // CheckTimes refuses cases that cannot be put in order of time.
 func (c Cases) CheckTimes() error {
 	if c.Times == nil {
-		return errors.New("the data has no times; name their column as Time when you read it")
-	}
-	if c.Summed {
-		return errors.New("repeats were added up, so earlier events would move into the test: read the file with ReadLog, and use the log's SplitAt, SplitByTime or LeaveLastOut")
+		return errors.New("the data has no times; name their column as Time when you read it, as in Columns.Time")
 	}
 	if slices.Min(c.Times) == slices.Max(c.Times) {
 		return errors.New("all the times are equal, so none is later than another; split at random instead")
 	}
 	return nil
+}
+
+// CheckClock is CheckTimes for a split at one moment for all users.
+func (c Cases) CheckClock() error {
+	if c.Steps {
+		return errors.New("the data has steps and no clock, and steps compare only within a user: use the log's LeaveLastOut, or Holdout{Latest: true}")
+	}
+	return c.CheckTimes()
 }
 
 // Moment is the time from which on about the given share of the cases lies.

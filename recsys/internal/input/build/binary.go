@@ -64,7 +64,7 @@ func (c *Cells) pattern(height, width int) sparse.Pattern {
 			next[at.row]++
 		}
 	}
-	p := EmptyPattern(height, width)
+	p := sparse.Blank(height, width)
 	p.Col = byRow[:0] // each row is written back no later than where it was read
 	for r := range height {
 		row := byRow[start[r]:start[r+1]]
@@ -139,23 +139,4 @@ func (b Binary) Ratings() Ratings {
 
 func sortedIndex(names []string) *ids.Index {
 	return ids.New(slices.SortedFunc(slices.Values(names), ids.Compare))
-}
-
-// EmptyPattern has no cells.
-func EmptyPattern(rows, columns int) sparse.Pattern {
-	return sparse.Pattern{Cols: columns, Start: make([]int, rows+1)}
-}
-
-// FilterPattern keeps the cells for which keep, given the row and the position in p.Col, is true.
-func FilterPattern(p sparse.Pattern, keep func(row, position int) bool) sparse.Pattern {
-	kept := EmptyPattern(p.Rows(), p.Cols)
-	for r := range p.Rows() {
-		for k := p.Start[r]; k < p.Start[r+1]; k++ {
-			if keep(r, k) {
-				kept.Col = push(kept.Col, p.Col[k])
-			}
-		}
-		kept.Start[r+1] = len(kept.Col)
-	}
-	return kept
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Merger makes one value of several, which are in the source's order. It may reorder them.
@@ -43,15 +45,55 @@ func Sum(values []float64) float64 {
 	return sum
 }
 
-// AddUp sums each user's values for each item, in place.
-func (r *Ratings) AddUp() { r.merge(Sum) }
-
-// Positive leaves out the values of 0 or less. It copies nothing if there are none.
-func (r Ratings) Positive() Ratings {
-	if !slices.ContainsFunc(r.ByUser.Val, func(v float64) bool { return v <= 0 }) {
+// Totals sums each user's values for each item. It copies nothing if no item is repeated.
+func (r Ratings) Totals() Ratings {
+	size := r.ByUser.Len() - r.Repeats()
+	if size == r.ByUser.Len() {
 		return r
 	}
-	return r.Subset(func(_, k int) bool { return r.ByUser.Val[k] > 0 })
+	totals := Ratings{Users: r.Users, Items: r.Items, Steps: r.Steps, ByUser: sparse.Empty[float64](r.ByUser.Cols)}
+	m := &totals.ByUser
+	m.Col = slices.Grow(m.Col, size)
+	m.Val = slices.Grow(m.Val, size)
+	if r.Times != nil {
+		totals.Times = make([]int64, 0, size)
+	}
+	var amounts []float64 // Sum reorders them
+	for u := range r.Users.Len() {
+		for lo, hi := r.ByUser.Start[u], 0; lo < r.ByUser.Start[u+1]; lo = hi {
+			hi = r.endOfRepeats(u, lo)
+			amounts = append(amounts[:0], r.ByUser.Val[lo:hi]...)
+			m.Col = append(m.Col, r.ByUser.Col[lo])
+			m.Val = append(m.Val, Sum(amounts))
+			if r.Times != nil {
+				totals.Times = append(totals.Times, slices.Max(r.Times[lo:hi]))
+			}
+		}
+		m.Start = append(m.Start, len(m.Col))
+	}
+	return totals
+}
+
+// endOfRepeats is the position after the last of a user's values for the item at the given one.
+func (r Ratings) endOfRepeats(user, position int) int {
+	end := position + 1
+	for end < r.ByUser.Start[user+1] && r.ByUser.Col[end] == r.ByUser.Col[position] {
+		end++
+	}
+	return end
+}
+
+// Repeats counts the values whose user has an earlier one for the same item.
+func (r Ratings) Repeats() (n int) {
+	for u := range r.Users.Len() {
+		items := r.ByUser.Columns(u)
+		for k := 1; k < len(items); k++ {
+			if items[k] == items[k-1] {
+				n++
+			}
+		}
+	}
+	return n
 }
 
 // conflict is two ratings of one item by one user, with nothing to choose between them.
@@ -68,10 +110,7 @@ func (r *Ratings) merge(merger Merger) *conflict {
 	kept, lo := 0, 0
 	for u := range r.Users.Len() {
 		for end := m.Start[u+1]; lo < end; kept++ {
-			hi := lo + 1
-			for hi < end && m.Col[hi] == m.Col[lo] {
-				hi++
-			}
+			hi := r.endOfRepeats(u, lo)
 			latest, rival := r.latest(lo, hi)
 			value := m.Val[latest]
 			switch {

@@ -20,6 +20,7 @@ type Ratings struct {
 	Users, Items *ids.Index             // in the order of ids.Compare; each has a value
 	ByUser       sparse.Matrix[float64] // each row ascending
 	Times        []int64                // Unix seconds beside ByUser.Val, or nil
+	Steps        bool                   // the times are steps, which compare only within a user
 }
 
 // Subset copies the values for which keep is true, and the users and items that still have one.
@@ -49,7 +50,16 @@ func (r Ratings) Subset(keep func(user, position int) bool) Ratings {
 		Items:  items,
 		ByUser: sparse.Matrix[float64]{Pattern: pattern, Val: Where(r.ByUser.Val, kept, size)},
 		Times:  Where(r.Times, kept, size),
+		Steps:  r.Steps,
 	}
+}
+
+// OrderName is the name under which Times are written, and read back.
+func (r Ratings) OrderName() string {
+	if r.Steps {
+		return "step"
+	}
+	return "timestamp"
 }
 
 // Describe names the value at a position, as in `user "ann" gives item "Up" 4`.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Log reads one event a row, and keeps repeats.
@@ -63,6 +64,7 @@ func (s Source) Events(c Columns) (build.Binary, Notes, error) {
 		return build.Binary{}, nil, err
 	}
 	at[atTime] = table.None
+	at[atStep] = table.None
 	// In a column of any other name, a 6 may be the code for no.
 	kind := flagsOnly
 	if name := valueName(t, at); s.Counts || countNames.Has(name) || ratingNames.Has(name) {
@@ -83,14 +85,14 @@ func (s Source) Events(c Columns) (build.Binary, Notes, error) {
 	}
 	totals := events.ByUser
 	if at[atValue] == table.None {
-		none := build.EmptyPattern(totals.Rows(), totals.Cols)
+		none := sparse.Blank(totals.Rows(), totals.Cols)
 		return build.Binary{Rows: events.Users, Columns: events.Items, Ones: totals.Pattern, Missing: none}, notes, nil
 	}
 	b := build.Binary{
 		Rows:    events.Users,
 		Columns: events.Items,
-		Ones:    build.FilterPattern(totals.Pattern, func(_, k int) bool { return totals.Val[k] > 0 }),
-		Missing: build.FilterPattern(totals.Pattern, func(_, k int) bool { return math.IsNaN(totals.Val[k]) }),
+		Ones:    totals.Filter(func(_, k int) bool { return totals.Val[k] > 0 }),
+		Missing: totals.Filter(func(_, k int) bool { return math.IsNaN(totals.Val[k]) }),
 	}
 	notes.Count("cells that no row lists, read as 0", totals.Rows()*totals.Cols-totals.Len())
 	return b, notes, nil

@@ -49,6 +49,7 @@ var timeNames = table.Names{
 
 // otherEvents are parts of the names of times that are not the row's own.
 var otherEvents = words("releas birth born publi launch premier signup join regist since expir due ship deliver cancel refund updat modif first last")
+var stepNames = table.Names{Tiers: [][]string{words("step")}, Strict: true}
 
 var (
 	rankNames     = table.Names{Tiers: [][]string{words("rank ranking position pos place slot"), words("order")}, With: slices.Concat(itemWords, words("my"))}

@@ -39,7 +39,7 @@ func (s Source) Rankings(c RankColumns) (build.Rankings, Notes, error) {
 		return build.Rankings{}, nil, err
 	}
 	// Ranks are gathered as ratings are, which sorts the ids and finds an item that is ranked twice.
-	rows, err := s.newRowReader(t, []int{at[atUser], at[atItem], at[atValue], table.None}, numbersOnly)
+	rows, err := s.newRowReader(t, []int{at[atUser], at[atItem], at[atValue], table.None, table.None}, numbersOnly)
 	if err != nil {
 		return build.Rankings{}, nil, err
 	}

@@ -9,17 +9,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
 // Ratings has one value for each user and item, and what is known about the values.
 type Ratings struct {
-	build.Ratings
-	Counts bool       // they count events
-	Summed bool       // repeats with times were added up
-	Scale  [2]float64 // as declared, or zero
-	Notes  Notes
+	interactions.Set
+	Notes Notes
 }
 
 // Ratings reads one rating or count a row, or one of the layouts that are known by their files.
@@ -131,43 +129,39 @@ func (s Source) finish(builder *build.RatingsBuilder, r build.Ratings, notes Not
 	if s.Counts {
 		rule = cmp.Or(rule, "sum")
 	}
-	merger, _ := build.MergerFor(rule) // checkSettings has seen it
-	rows := r.ByUser.Len()
-	if err := builder.Merge(&r, merger); err != nil {
-		return Ratings{}, err
-	}
-	repeats := rows - r.ByUser.Len()
-	if rule == "sum" {
-		notes.Count("repeats, added up", repeats)
-	} else {
-		notes.Count("repeated ratings, merged", repeats)
-	}
-	if rule == "sum" && s.hasScale() {
-		if err := s.checkScale(r, func(int) string { return builder.Name + ", added up" }); err != nil {
+	if rule != "sum" {
+		merger, _ := build.MergerFor(rule) // checkSettings has seen it
+		rows := r.ByUser.Len()
+		if err := builder.Merge(&r, merger); err != nil {
 			return Ratings{}, err
 		}
+		notes.Count("repeated ratings, merged", rows-r.ByUser.Len())
 	}
-	result := Ratings{Ratings: r, Counts: s.Counts, Summed: rule == "sum" && repeats > 0 && builder.Timed, Scale: s.Scale, Notes: notes}
-	return result.checked(builder.Name)
+	result, err := s.sum(builder.Name, r, notes)
+	if err == nil && rule == "sum" && s.hasScale() {
+		err = s.checkScale(result.Ratings, func(int) string { return builder.Name + ", added up" })
+	}
+	return result, err
 }
 
-// checked leaves out the counts of what did not happen, and refuses values that cannot be computed with.
-func (r Ratings) checked(name string) (Ratings, error) {
-	if r.Counts {
-		r = r.Positive()
+// sum adds up any repeats that are left, and refuses values that cannot be computed with.
+func (s Source) sum(name string, events build.Ratings, notes Notes) (Ratings, error) {
+	if events.Times != nil {
+		events.SortRepeats()
 	}
-	if r.ByUser.Len() == 0 {
+	r := Ratings{Set: interactions.Sum(events, s.Counts), Notes: notes}
+	r.Scale = s.Scale
+	if r.Len() == 0 {
 		return Ratings{}, fmt.Errorf("%s: %w: no count is above 0", name, build.ErrNoRatings)
 	}
+	r.Notes.Count("repeats, added up", events.Repeats())
+	r.Notes.Dropped(events, r.Set)
 	return r, build.CheckSizes(r.ByUser.Val)
 }
 
-// Positive leaves out, and notes, the counts of 0 or less.
-func (r Ratings) Positive() Ratings {
-	before := r.ByUser.Len()
-	r.Ratings = r.Ratings.Positive()
-	r.Notes.Count("totals of 0 or less, left out", before-r.ByUser.Len())
-	return r
+// Dropped notes how many totals of the events are not among the counts.
+func (n *Notes) Dropped(events build.Ratings, counts interactions.Set) {
+	n.Count("totals of 0 or less, left out", events.ByUser.Len()-events.Repeats()-counts.Len())
 }
 
 // serialRatings gathers ratings on one thread, for layouts that need more than a choice of columns.
@@ -258,5 +252,5 @@ func (s Source) ByUser(users, items []string, counts []int, fill build.Fill) (Ra
 	if err := s.checkScale(r, func(int) string { return name }); err != nil {
 		return Ratings{}, err
 	}
-	return Ratings{Ratings: r, Counts: s.Counts, Scale: s.Scale, Notes: notes}.checked(name)
+	return s.sum(name, r, notes)
 }

@@ -2,9 +2,12 @@ package read
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
@@ -12,7 +15,7 @@ import (
 )
 
 // Columns names the columns of ratings, logs and events.
-type Columns struct{ User, Item, Rating, Time string }
+type Columns struct{ User, Item, Rating, Time, Step string }
 
 // The order of the roles in a layout with a user and an item a row.
 const (
@@ -20,6 +23,7 @@ const (
 	atItem
 	atValue
 	atTime
+	atStep
 )
 
 // layout completes the role of the values, and adds the others.
@@ -33,14 +37,26 @@ func (s Source) layout(c Columns, value table.Role, hint string) (table.Layout, 
 		value.Position = item.Position + 1
 	}
 	time := table.Role{Setting: "Columns.Time", Given: c.Time, Holds: "times", Names: timeNames, Optional: true}
+	step := table.Role{Setting: "Columns.Step", Given: c.Step, Holds: "steps", Names: stepNames, Optional: true}
 	if s.Owner == "" {
 		hint += ownerHint
 	}
-	return table.Layout{Roles: []table.Role{user, item, value, time}, Call: "recsys.Columns", Hint: hint}, err
+	return table.Layout{Roles: []table.Role{user, item, value, time, step}, Call: "recsys.Columns", Hint: hint}, err
 }
 
-// findTimes takes the next column of a table with no header for times, if it looks the part.
+// findTimes leaves at most one column that gives the order: the one that was named, or else times before
+// steps. In a table with no header it takes the next column for times, if it looks the part.
 func findTimes(t *table.Table, c Columns, at []int) error {
+	switch {
+	case at[atStep] == table.None:
+	case c.Step != "" && c.Time != "" && c.Time != table.Ignore:
+		return errors.New("set Columns.Time or Columns.Step, not both")
+	case c.Step != "":
+		at[atTime] = table.None
+		return nil
+	case at[atTime] != table.None || slices.ContainsFunc(t.Sample(at[atStep]), notStep):
+		at[atStep] = table.None
+	}
 	if t.Header != nil {
 		return nil
 	}
@@ -57,6 +73,20 @@ func findTimes(t *table.Table, c Columns, at []int) error {
 	return nil
 }
 
+// parseStep reads a place in a user's order of events.
+func parseStep(cell string) (int64, error) {
+	step, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf(`%.60q is not a whole number (to ignore the steps, set Columns.Step to "-")`, cell)
+	}
+	return step, nil
+}
+
+func notStep(cell string) bool {
+	_, err := parseStep(cell)
+	return err != nil
+}
+
 // valueName is the name of the column of values, if it has one.
 func valueName(t *table.Table, at []int) string {
 	if t.Header == nil || at[atValue] == table.None {
@@ -67,13 +97,14 @@ func valueName(t *table.Table, at []int) string {
 
 // rowReader turns a table's rows into values by user and item. Each thread has its own copy.
 type rowReader struct {
-	table             *table.Table
-	users             userColumn
-	item, value, time int // without a column of values, each is 1
-	values            valueParser
-	clock             table.Clock
-	keepMissing       bool                      // a missing value is gathered, as NaN
-	inspect           func([]string, int) error // if set, it sees each row that has a user, in order
+	table       *table.Table
+	users       userColumn
+	item, value int // without a column of values, each is 1
+	time, step  int // at most one is there
+	values      valueParser
+	clock       table.Clock
+	keepMissing bool                      // a missing value is gathered, as NaN
+	inspect     func([]string, int) error // if set, it sees each row that has a user, in order
 
 	anonymous, missing int // rows left out
 }
@@ -91,6 +122,7 @@ func (s Source) newRowReader(t *table.Table, at []int, kind valueKind) (*rowRead
 		item:   at[atItem],
 		value:  at[atValue],
 		time:   at[atTime],
+		step:   at[atStep],
 		values: values,
 		clock:  clock,
 	}, cmp.Or(valuesErr, clockErr)
@@ -99,7 +131,7 @@ func (s Source) newRowReader(t *table.Table, at []int, kind valueKind) (*rowRead
 // scan reads every row into a builder, and adds to notes what it left out.
 func (r *rowReader) scan(notes *Notes) (*build.RatingsBuilder, error) {
 	t := r.table
-	builder := &build.RatingsBuilder{Name: t.Name, Unit: t.Unit(), Timed: r.time != table.None}
+	builder := &build.RatingsBuilder{Name: t.Name, Unit: t.Unit(), Timed: r.time != table.None || r.step != table.None}
 	var copies []*rowReader
 	newWorker := func() table.Worker {
 		own := *r
@@ -135,6 +167,7 @@ func (r *rowReader) gather(notes *Notes) (*build.RatingsBuilder, build.Ratings, 
 		return nil, build.Ratings{}, err
 	}
 	gathered, err := builder.Gather()
+	gathered.Steps = r.step != table.None
 	if err != nil && gathered.Users.Len() == 0 && r.missing > 0 {
 		err = fmt.Errorf("%w: every cell for one is empty (gota also empties a column made from []int64 or []float32)", err)
 	}
@@ -180,6 +213,12 @@ func (r *rowReader) add(part *build.Part, batch *build.Batch, cells []string, li
 		time, err = r.clock.Parse(cells[r.time])
 		if err != nil {
 			return r.table.CellError(line, r.time, fmt.Errorf(`%w (to ignore the times, set Columns.Time to "-")`, err))
+		}
+	}
+	if r.step != table.None {
+		time, err = parseStep(cells[r.step])
+		if err != nil {
+			return r.table.CellError(line, r.step, err)
 		}
 	}
 	batch.Add(user, item, value, time, line)

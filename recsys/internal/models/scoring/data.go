@@ -41,16 +41,26 @@ func (d Data) SameCells(other Data) bool {
 		slices.Equal(d.Col, other.Col)
 }
 
+// In gives a test of whether other has the cell at a user and a position of d.
+func (d Data) In(other Data) func(user, position int) bool {
+	users := other.Users.FindAll(d.Users.Names())
+	items := other.Items.FindAll(d.Items.Names())
+	return func(u, k int) bool {
+		if users[u] == ids.Unknown {
+			return false
+		}
+		_, found := other.Find(int(users[u]), items[d.Col[k]])
+		return found
+	}
+}
+
 // Overlap finds a cell that is also in other.
 func (d Data) Overlap(other Data) (user, item string, found bool) {
-	items := d.Items.FindAll(other.Items.Names())
-	for r, u := range d.Users.FindAll(other.Users.Names()) {
-		if u == ids.Unknown {
-			continue
-		}
-		for _, i := range other.Columns(r) {
-			if _, found := d.Find(int(u), items[i]); found {
-				return other.Users.Name(r), other.Items.Name(int(i)), true
+	shared := other.In(d)
+	for u, user := range other.Users.Names() {
+		for k := other.Start[u]; k < other.Start[u+1]; k++ {
+			if shared(u, k) {
+				return user, other.Items.Name(int(other.Col[k])), true
 			}
 		}
 	}

@@ -9,45 +9,79 @@ import (
 
 // Merged is a model's data with users added, before their parameters are known.
 type Merged struct {
-	All     Data
-	Former  []int32                // each user's index in the old data, or ids.Unknown for a newcomer
-	Changed []int32                // the users whose parameters must be found
-	Rows    sparse.Matrix[float64] // one row for each of those: all that is known of them
+	All      Data
+	Former   []int32                // each user's index in the old data, or ids.Unknown for a newcomer
+	Changed  []int32                // the users whose parameters must be found
+	Rows     sparse.Matrix[float64] // one row for each of those: all that is known of them
+	Returned Data                   // the counts that came to 0 or less, and so are not in All
 }
 
-// Merge adds extra's users to old, which must know all of extra's items. Where a user already has
-// a value for an item, combine gives the new one. Old data without values counts each cell as a 1.
-func Merge(old, extra Data, combine func(old, extra float64) float64) Merged {
+// Merge adds extra's users to old, which must know all of extra's items. Where a user already has a value
+// for an item, counts add up, and otherwise the new value replaces it. A user whose counts all come to
+// nothing is left out. Old data without values counts each cell as a 1.
+func Merge(old, extra Data, counts bool) Merged {
 	users := ids.Union(old.Users, extra.Users)
-	m := Merged{
-		All:    Data{Users: users, Items: old.Items, Matrix: sparse.Empty[float64](old.Items.Len())},
-		Former: old.Users.FindAll(users.Names()),
-		Rows:   sparse.Empty[float64](old.Items.Len()),
-	}
+	none := func() Data { return Data{Items: old.Items, Matrix: sparse.Empty[float64](old.Items.Len())} }
+	m := Merged{All: none(), Rows: none().Matrix, Returned: none()}
 	m.All.Col = make([]int32, 0, old.Len()+extra.Len())
 	m.All.Val = make([]float64, 0, old.Len()+extra.Len())
 	known := old.Items.FindAll(extra.Items.Names())
-	for u, e := range extra.Users.FindAll(users.Names()) {
-		items, values := row(old, int(m.Former[u]))
-		if e != ids.Unknown {
-			items = slices.Clone(items)
-			values = slices.Clone(values)
-			newItems, newValues := extra.Row(int(e))
+	var kept, returners []string
+	for _, user := range users.Names() {
+		former := old.Users.Find(user)
+		items, values := row(old, former)
+		if e := extra.Users.Find(user); e != ids.Unknown {
+			newItems, newValues := extra.Row(e)
+			items, values = slices.Clone(items), slices.Clone(values)
 			for n, i := range newItems {
-				k, found := slices.BinarySearch(items, known[i])
-				if found {
-					values[k] = combine(values[k], newValues[n])
-					continue
-				}
-				items = slices.Insert(items, k, known[i])
-				values = slices.Insert(values, k, newValues[n])
+				items, values = withValue(items, values, known[i], newValues[n], counts)
 			}
-			m.Changed = append(m.Changed, int32(u))
+			if counts && slices.ContainsFunc(values, func(total float64) bool { return total <= 0 }) {
+				items, values = m.setReturnsAside(items, values)
+				returners = append(returners, user)
+			}
+			if len(items) == 0 {
+				continue
+			}
+			m.Changed = append(m.Changed, int32(len(kept)))
 			m.Rows.Append(items, values)
 		}
+		kept = append(kept, user)
+		m.Former = append(m.Former, int32(former))
 		m.All.Append(items, values)
 	}
+	m.All.Users = ids.New(kept)
+	m.Returned.Users = ids.New(returners)
 	return m
+}
+
+// withValue gives a row's item a value, or adds to the one that it has.
+func withValue(items []int32, values []float64, item int32, value float64, add bool) ([]int32, []float64) {
+	k, found := slices.BinarySearch(items, item)
+	switch {
+	case !found:
+		return slices.Insert(items, k, item), slices.Insert(values, k, value)
+	case add:
+		values[k] += value
+	default:
+		values[k] = value
+	}
+	return items, values
+}
+
+// setReturnsAside moves a row's totals of 0 or less to a new row of Returned.
+func (m *Merged) setReturnsAside(items []int32, totals []float64) (keptItems []int32, keptTotals []float64) {
+	for k, total := range totals {
+		if total > 0 {
+			keptItems = append(keptItems, items[k])
+			keptTotals = append(keptTotals, total)
+			continue
+		}
+		m.Returned.Col = append(m.Returned.Col, items[k])
+		m.Returned.Val = append(m.Returned.Val, total)
+	}
+	m.Returned.Append(nil, nil)
+	return keptItems, keptTotals
 }
 
 func row(d Data, u int) ([]int32, []float64) {

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -46,10 +47,24 @@ type BasketScorer interface {
 
 // Model is how the evaluators and recommenders see a model.
 type Model struct {
-	Data          // what it was fitted on; empty if it does not say
-	Engine Engine // nil if it can only be asked by id
-	ByID   func(user string, items []string) []float64
-	Inner  *Model // the model that it wraps, if any
+	Data            // what it was fitted on; empty if it does not say
+	Returned Data   // what users sent back, under ids of its own
+	Engine   Engine // nil if it can only be asked by id
+	ByID     func(user string, items []string) []float64
+	Inner    *Model // the model that it wraps, if any
+}
+
+// Knows reports whether the model has met a user. One who returned all that they had gets the population's scores.
+func (m Model) Knows(user string) bool {
+	return m.Users.Find(user) != ids.Unknown || m.Returned.Users.Find(user) != ids.Unknown
+}
+
+// Everyone lists the users whom the model Knows.
+func (m Model) Everyone() []string {
+	if m.Returned.Len() == 0 {
+		return m.Users.Names()
+	}
+	return ids.Union(m.Users, m.Returned.Users).Names()
 }
 
 // On is the same model, as if it had been fitted on other data.

@@ -3,16 +3,52 @@ package scoring
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
 
-// Top lists each user's n best candidates that they have not seen. An unknown user has seen nothing.
-func (m Model) Top(ctx context.Context, n int, users []string, candidates []int32) ([][]topn.Entry, error) {
-	q := topn.Query{N: n, Users: m.Users.FindAll(users), Seen: m.Pattern, Candidates: candidates}
+// Top lists each user's n best candidates. Without repeats, those are none that they have seen or
+// returned. An unknown user has seen nothing.
+func (m Model) Top(ctx context.Context, n int, users []string, candidates []int32, repeats bool) ([][]topn.Entry, error) {
+	lists, err := m.top(ctx, n, users, candidates, repeats)
+	if err != nil || repeats || m.Returned.Len() == 0 {
+		return lists, err
+	}
+	// Few lists hold a return, so those are asked for again, and no engine needs to know of returns.
+	for k, r := range m.Returned.Users.FindAll(users) {
+		if r == ids.Unknown {
+			continue
+		}
+		returned := m.Items.FindAll(m.Returned.Items.NamesAt(m.Returned.Columns(int(r))))
+		slices.Sort(returned)
+		isReturned := func(item int32) bool {
+			_, found := slices.BinarySearch(returned, item)
+			return found
+		}
+		if !slices.ContainsFunc(lists[k], func(e topn.Entry) bool { return isReturned(e.Item) }) {
+			continue
+		}
+		others := slices.DeleteFunc(slices.Clone(candidates), isReturned)
+		lists[k] = nil
+		if len(others) == 0 {
+			continue
+		}
+		again, err := m.top(ctx, n, users[k:k+1], others, false)
+		if err != nil {
+			return nil, err
+		}
+		lists[k] = again[0]
+	}
+	return lists, nil
+}
+
+func (m Model) top(ctx context.Context, n int, users []string, candidates []int32, repeats bool) ([][]topn.Entry, error) {
+	q := topn.Query{N: n, Users: m.Users.FindAll(users), Seen: m.Pattern, Candidates: candidates, Repeats: repeats}
 	if m.Engine != nil {
 		return Top(ctx, m.Engine, q)
 	}

@@ -11,11 +11,12 @@ type Query struct {
 	Users      []int32 // a user may be ids.Unknown
 	Seen       sparse.Pattern
 	Candidates []int32 // ascending
+	Repeats    bool    // what a user has seen may be offered again
 }
 
-// SeenBy lists the items that the query's k-th user has seen.
+// SeenBy lists the items that the query's k-th user has seen, and may not be offered.
 func (q Query) SeenBy(k int) []int32 {
-	if q.Users[k] == ids.Unknown {
+	if q.Repeats || q.Users[k] == ids.Unknown {
 		return nil
 	}
 	return q.Seen.Columns(int(q.Users[k]))

@@ -38,6 +38,23 @@ func (p Pattern) Pick(rows []int32) Pattern {
 	return picked
 }
 
+// Blank is a pattern with no cells.
+func Blank(rows, columns int) Pattern { return Pattern{Cols: columns, Start: make([]int, rows+1)} }
+
+// Filter keeps the cells for which keep, given the row and the position in Col, is true.
+func (p Pattern) Filter(keep func(row, position int) bool) Pattern {
+	kept := Blank(p.Rows(), p.Cols)
+	for r := range p.Rows() {
+		for k := p.Start[r]; k < p.Start[r+1]; k++ {
+			if keep(r, k) {
+				kept.Col = append(kept.Col, p.Col[k])
+			}
+		}
+		kept.Start[r+1] = len(kept.Col)
+	}
+	return kept
+}
+
 // ColumnCounts counts the cells in each column.
 func (p Pattern) ColumnCounts() []int {
 	counts := make([]int, p.Cols)

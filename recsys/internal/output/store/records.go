@@ -131,6 +131,13 @@ func (a *Archive) Bool(name string, value *bool) {
 	set(a, value, n == 1)
 }
 
+// Flag persists a truth value that has a record only if it is true.
+func (a *Archive) Flag(name string, value *bool) {
+	if a.Optional(name, *value) {
+		a.Bool(name, value)
+	}
+}
+
 // String persists text.
 func (a *Archive) String(name string, value *string) {
 	text := []byte(*value)
