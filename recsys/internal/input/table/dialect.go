@@ -56,7 +56,13 @@ func newDialect(separator string, newline byte, quotes bool) *dialect {
 	return d
 }
 
-const eachByte = 0x0101010101010101
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+// matches sets the high bit of word's first byte that equals pattern's, and of none before it.
+func matches(word, pattern uint64) uint64 { return ((word ^ pattern) - eachByte) &^ (word ^ pattern) }
 
 // split appends the cells of text's first row, and returns the rest of text and the line ends within quotes.
 func (d *dialect) split(text string, cells []string) (row []string, rest string, inner int, err error) {
@@ -67,8 +73,7 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		start, found := i, uint64(0)
 		for ; found == 0 && i+8 < len(text); i += bits.TrailingZeros64(found) / 8 {
 			word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
-			found = ((word^separators)-eachByte)&^(word^separators) | ((word^newlines)-eachByte)&^(word^newlines)
-			found &= 0x80 * eachByte
+			found = (matches(word, separators) | matches(word, newlines)) & highBits
 		}
 		cell := text[start:i]
 		if n := len(cell) - 1; n > 0 && cell[n] == '\r' {

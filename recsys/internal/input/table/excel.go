@@ -10,7 +10,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
@@ -22,8 +24,12 @@ type workbook struct {
 	files   map[string]*zip.File // by their names in lower case
 	paths   map[string]string    // of the sheets, by their relationships' ids
 	strings []string
+	styles  []numberKind
 
-	Sheets     []sheetEntry `xml:"sheets>sheet"`
+	Sheets []sheetEntry `xml:"sheets>sheet"`
+	Writer struct {
+		Name string `xml:"appName,attr"`
+	} `xml:"fileVersion"`
 	Properties struct {
 		Date1904 bool `xml:"date1904,attr"`
 	} `xml:"workbookPr"`
@@ -38,8 +44,10 @@ type sheetEntry struct {
 	Relationship string `xml:"id,attr"`
 }
 
-// openExcel opens the workbook whose main part has the given name.
-func (t *Table) openExcel(archive *zip.Reader, main string, size int64, o Options) error {
+// packageLinks is the part that every Office file has, and that leads to its main one.
+const packageLinks = "_rels/.rels"
+
+func (t *Table) openExcel(archive *zip.Reader, size int64, o Options) error {
 	book := &workbook{files: map[string]*zip.File{}, paths: map[string]string{}}
 	unpacked := 0.0
 	for _, file := range archive.File {
@@ -53,8 +61,11 @@ func (t *Table) openExcel(archive *zip.Reader, main string, size int64, o Option
 	if err := memory.Check("reading "+t.Name, copies*unpacked); err != nil {
 		return err
 	}
-	if err := book.load(partName(main)); err != nil {
+	if err := book.load(); err != nil {
 		return fmt.Errorf("%s is damaged: %w", t.Name, err)
+	}
+	if book.Sheets == nil {
+		return fmt.Errorf("%s is a binary workbook, or a document with no sheets: save the table as .xlsx or CSV", t.Name)
 	}
 	sheet, err := book.choose(t.Name, o.Sheet)
 	if err != nil {
@@ -65,10 +76,9 @@ func (t *Table) openExcel(archive *zip.Reader, main string, size int64, o Option
 	if err != nil {
 		return fmt.Errorf("%s is damaged: %w", t.Name, err)
 	}
-	t.epoch = excelEpoch
-	if book.Properties.Date1904 {
-		t.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	}
+	whole := len(source.tags.rest)
+	t.share = func() float64 { return 1 - float64(len(source.tags.rest))/float64(whole) }
+	t.epoch = book.epoch()
 	t.unit = "row"
 	t.typed = true
 	t.anyWidth = true
@@ -99,11 +109,11 @@ func (b *workbook) part(name string) (string, error) {
 	defer r.Close()
 	var text strings.Builder
 	text.Grow(int(file.UncompressedSize64))
-	if _, err := io.Copy(&text, r); err != nil {
+	if _, err := io.Copy(&text, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
 		return "", fmt.Errorf("its part %q: %w", name, err)
 	}
 	if !isText(text.String()) {
-		return "", fmt.Errorf("its part %q is not UTF-8 text", name)
+		return "", fmt.Errorf("its part %q is neither UTF-8 nor UTF-16 text", name)
 	}
 	return text.String(), nil
 }
@@ -113,36 +123,53 @@ func (b *workbook) decode(name string, to any) error {
 	if err != nil {
 		return err
 	}
-	return xml.NewDecoder(strings.NewReader(text)).Decode(to)
+	decoder := xml.NewDecoder(strings.NewReader(text))
+	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // part has decoded it
+	return decoder.Decode(to)
 }
 
-// load reads the list of sheets, and the strings that they share.
-func (b *workbook) load(main string) error {
-	if err := b.decode(main, b); err != nil {
+// link leads from one part of a workbook to another.
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:",attr"` // its last word
+	Target string `xml:",attr"` // a part's name
+}
+
+func (b *workbook) links(name string) ([]link, error) {
+	var list struct{ Relationship []link }
+	err := b.decode(name, &list)
+	for k, l := range list.Relationship {
+		target := partName(l.Target)
+		if !strings.HasPrefix(l.Target, "/") {
+			target = path.Join(path.Dir(path.Dir(name)), target)
+		}
+		list.Relationship[k] = link{l.ID, path.Base(l.Type), target}
+	}
+	return list.Relationship, err
+}
+
+// load reads the list of sheets, and the strings and styles that they share.
+func (b *workbook) load() error {
+	links, err := b.links(packageLinks)
+	k := slices.IndexFunc(links, func(l link) bool { return l.Type == "officeDocument" })
+	if err != nil || k < 0 || path.Ext(links[k].Target) == ".bin" {
 		return err
 	}
-	var links struct {
-		Relationship []struct {
-			ID     string `xml:"Id,attr"`
-			Type   string `xml:",attr"`
-			Target string `xml:",attr"`
-		}
-	}
-	folder := path.Dir(main)
-	if err := b.decode(path.Join(folder, "_rels", path.Base(main)+".rels"), &links); err != nil {
+	main := links[k].Target
+	if err := b.decode(main, b); err != nil || b.Sheets == nil {
 		return err
 	}
-	for _, link := range links.Relationship {
-		target := partName(link.Target)
-		if !strings.HasPrefix(link.Target, "/") {
-			target = path.Join(folder, target)
-		}
-		b.paths[link.ID] = target
-		if path.Base(link.Type) != "sharedStrings" {
-			continue
-		}
-		if err := b.loadStrings(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+	links, err = b.links(path.Join(path.Dir(main), "_rels", path.Base(main)+".rels"))
+	if err != nil {
+		return err
+	}
+	loaders := map[string]func(string) error{"sharedStrings": b.loadStrings, "styles": b.loadStyles}
+	for _, l := range links {
+		b.paths[l.ID] = l.Target
+		if load := loaders[l.Type]; load != nil && b.files[l.Target] != nil {
+			if err := load(l.Target); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -157,11 +184,11 @@ func (b *workbook) loadStrings(name string) error {
 		if t.name != "si" {
 			continue
 		}
-		text, _, err := t.value()
+		value, err := t.value()
 		if err != nil {
 			return err
 		}
-		b.strings = append(b.strings, cellText(text))
+		b.strings = append(b.strings, cellText(value.text))
 	}
 	return nil
 }

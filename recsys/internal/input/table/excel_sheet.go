@@ -1,13 +1,14 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 )
 
 // noResult starts a cell that holds a formula with no stored result. The cell's name follows. No valid XML holds it.
@@ -21,6 +22,7 @@ type sheetSource struct {
 	tags   tags
 	line   int
 	ended  bool
+	times  timeText
 	merges []merged // still to come, by their first rows
 	active []merged // those that the current row is in
 }
@@ -147,19 +149,25 @@ func setCell(cells []string, column int, value string) []string {
 // cell reads to the end of the current cell, and spells its stored value.
 func (s *sheetSource) cell() (string, error) {
 	attributes := s.tags.attributes
-	value, formula, err := s.tags.value()
+	held, err := s.tags.value()
 	if err != nil {
 		return "", err
 	}
 	kind := attribute(attributes, "t")
+	value := cmp.Or(held.stored, held.text)
+	if kind == "inlineStr" {
+		value = cmp.Or(held.text, held.stored)
+	}
 	number := kind == "" || kind == "n"
 	// openpyxl stores nothing for a formula, and XlsxWriter stores 0.
 	pending := s.book.Calculation.Pending && (value == "" || value == "0")
 	switch {
-	case formula && (number && value == "" || pending):
+	case held.formula && (number && value == "" || pending):
 		return noResult + attribute(attributes, "r"), nil
 	case number:
-		return numberText(trim(value)), nil
+		return s.number(trim(value), attribute(attributes, "s")), nil
+	case kind == "d":
+		return s.storedDate(trim(value)), nil
 	case kind == "s" && value != "":
 		k, err := strconv.Atoi(trim(value))
 		if err != nil || k < 0 || k >= len(s.book.strings) {
@@ -170,34 +178,31 @@ func (s *sheetSource) cell() (string, error) {
 	return cellText(value), nil
 }
 
-// numberText spells a stored float as a person would have typed it: 196 for 196.0, and 12345678 for
-// 1.2345678E7. One too large to be exact keeps its exponent, by which it is refused as an id.
-func numberText(stored string) string {
-	const exact = 1e15
-	if !strings.ContainsAny(stored, ".eE") {
-		return stored
-	}
-	x, err := strconv.ParseFloat(stored, 64)
-	switch {
-	case err != nil:
-		return stored
-	case math.Abs(x) >= exact:
-		return strconv.FormatFloat(x, 'E', 16, 64)
-	}
-	return strconv.FormatFloat(x, 'f', -1, 64)
-}
+// escapedCharacter is a pair of surrogates, or one other unit of UTF-16.
+var escapedCharacter = regexp.MustCompile(`_x[Dd][89ABab][[:xdigit:]]{2}__x[Dd][C-Fc-f][[:xdigit:]]{2}_|_x[[:xdigit:]]{4}_`)
 
-var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-// cellText undoes a workbook's escapes, such as _x000D_.
+// cellText undoes a workbook's escapes, such as _x000D_ (ECMA-376 Part 1, 22.9.2.19).
 func cellText(text string) string {
 	if strings.Contains(text, "_x") {
-		text = escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
-			code, _ := strconv.ParseUint(strings.Trim(escape, "_x"), 16, 16) // the pattern has checked it
-			return strings.Trim(string(rune(code)), noResult)
-		})
+		text = escapedCharacter.ReplaceAllStringFunc(text, unescapeCharacter)
 	}
 	return typedText(text)
+}
+
+// unescapeCharacter keeps an escape of what text cannot hold, so that two ids stay apart.
+func unescapeCharacter(escape string) string {
+	var units []rune
+	for digits := range strings.SplitSeq(strings.Trim(escape, "_x"), "__x") {
+		unit, _ := strconv.ParseUint(digits, 16, 16) // the pattern has checked it
+		units = append(units, rune(unit))
+	}
+	switch {
+	case len(units) == 2:
+		return string(utf16.DecodeRune(units[0], units[1]))
+	case units[0] == 0 || utf16.IsSurrogate(units[0]):
+		return escape
+	}
+	return string(units)
 }
 
 // fillMerged gives each merged cell of the current row its range's value. A title that is merged across

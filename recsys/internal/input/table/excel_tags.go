@@ -122,30 +122,43 @@ func trimName(s string) string {
 	return s
 }
 
-// value reads on to the end of the current element, a cell or a shared string. It joins the runs of its
-// text, without their phonetic guides, and reports whether it has a formula.
-func (t *tags) value() (text string, formula bool, err error) {
+// content is what a cell or a shared string holds.
+type content struct {
+	stored  string // in <v>
+	text    string // in <t>: its runs, without their phonetic guides
+	formula bool
+}
+
+// value reads on to the end of the current element, a cell or a shared string.
+func (t *tags) value() (c content, err error) {
 	element := t.name
 	var runs []string // after the first
 	phonetic := false
 	for t.name != element || !t.closes {
 		if !t.next() {
-			return "", false, errCutXML
+			return c, errCutXML
 		}
 		switch {
 		case t.name == "f":
-			formula = true
+			c.formula = true
 		case t.name == "rPh":
 			phonetic = !t.closes
-		case t.opens || phonetic || t.name != "v" && t.name != "t":
-		case text == "":
-			text = t.text
-		default:
-			runs = append(runs, t.text)
+		case t.opens || phonetic:
+		case t.name == "v":
+			c.stored = characters(t.text)
+		case t.name == "t" && c.text == "":
+			c.text = characters(t.text)
+		case t.name == "t":
+			runs = append(runs, characters(t.text))
 		}
 	}
 	if runs != nil {
-		text += strings.Join(runs, "")
+		c.text += strings.Join(runs, "")
 	}
-	return html.UnescapeString(text), formula, nil
+	return c, nil
+}
+
+// characters reads XML's text, in which every line end is a line feed.
+func characters(text string) string {
+	return html.UnescapeString(strings.ReplaceAll(text, "\r\n", "\n"))
 }

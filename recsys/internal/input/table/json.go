@@ -1,127 +1,150 @@
 package table
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 )
 
-// mostKeys bounds the cost of a row, which has a cell for every key that any of the first lines has.
+// mostKeys bounds the cost of a row, which has a cell for every key that any of the first objects has.
 const mostKeys = 4096
 
-// openJSONLines turns a table of whole lines, each a JSON object, into one with a column for each key
-// of the first lines. Lists and nested objects are left out.
-func (t *Table) openJSONLines() error {
-	if err := t.sample(sampleRows); err != nil {
+// jsonSource reads objects as rows, with a column for each key of the first ones. Lists and nested
+// objects are left out.
+type jsonSource struct {
+	table   *Table
+	objects *Table // whose rows have one cell, an object's text
+	keys    []string
+	columns map[string]int
+}
+
+// openJSON takes the blocks of whole objects that t.next gives.
+func (t *Table) openJSON() error {
+	s := &jsonSource{table: t, objects: &Table{Name: t.Name, ctx: t.ctx, next: t.next}, columns: map[string]int{}}
+	if err := s.objects.sample(sampleRows); err != nil {
 		return err
 	}
-	columns := map[string]int{}
-	for _, row := range t.Head {
-		line := row.Cells[0]
-		var fresh []string
-		err := eachField(line, func(key, _ string) {
-			if _, known := columns[key]; !known {
-				fresh = append(fresh, key)
-			}
-		})
-		if err != nil {
+	for _, row := range s.objects.Head {
+		if err := s.addKeys(row.Cells[0]); err != nil {
 			return t.RowError(row.Line, err)
 		}
-		if len(columns)+len(fresh) > mostKeys {
-			return t.RowError(row.Line, fmt.Errorf("the objects have more than the limit of %d keys", mostKeys))
-		}
-		for _, key := range inOrder(fresh, line) {
-			columns[key] = len(columns)
-			t.Header = append(t.Header, key)
-		}
 	}
-	if t.Header == nil {
+	if s.keys == nil {
 		return fmt.Errorf("%s is JSON with only lists and nested objects: write one flat object a line, as pandas does with orient=\"records\", lines=True", t.Name)
 	}
-	lines := &Table{Name: t.Name, ctx: t.ctx, pending: t.pending, next: t.next}
-	t.Head = nil
-	t.pending = nil
-	t.Separator = ""
+	s.objects.Head = nil
+	t.Header = s.keys
 	t.typed = true
 	t.sparse = true
-	t.next = func() (block, error) {
-		b, err := lines.nextBlock()
-		return block{rows: b.rows, each: func(visit Visit) error { return t.parseObjects(b, columns, visit) }}, err
-	}
+	t.next = s.next
 	return nil
 }
 
-func (t *Table) parseObjects(lines block, columns map[string]int, visit Visit) error {
-	cells := make([]string, len(columns))
-	return lines.each(func(line []string, number int) error {
-		if line[0] == "" {
+func (s *jsonSource) addKeys(object string) error {
+	err := eachField(object, func(key, _ string) {
+		if _, known := s.columns[key]; !known && len(s.keys) <= mostKeys {
+			s.columns[key] = len(s.keys)
+			s.keys = append(s.keys, key)
+		}
+	})
+	if len(s.keys) > mostKeys {
+		return fmt.Errorf("the objects have more than the limit of %d keys", mostKeys)
+	}
+	return err
+}
+
+func (s *jsonSource) next() (block, error) {
+	objects, err := s.objects.nextBlock()
+	return block{rows: objects.rows, each: func(visit Visit) error { return s.parse(objects, visit) }}, err
+}
+
+func (s *jsonSource) parse(objects block, visit Visit) error {
+	cells := make([]string, len(s.keys))
+	return objects.each(func(object []string, line int) error {
+		if object[0] == "" {
 			return nil
 		}
 		clear(cells)
-		err := eachField(line[0], func(key, value string) {
-			if c, known := columns[key]; known {
-				cells[c] = value
+		next := 0 // most objects have their keys in one order, which spares a search
+		err := eachField(object[0], func(key, cell string) {
+			c, known := next, next < len(s.keys) && s.keys[next] == key
+			if !known {
+				c, known = s.columns[key]
+			}
+			if known {
+				cells[c] = cell
+				next = c + 1
 			}
 		})
 		if err != nil {
-			return t.RowError(number, err)
+			return s.table.RowError(line, err)
 		}
-		return visit(cells, number)
+		return visit(cells, line)
 	})
 }
 
-// eachField visits an object's plain values, as cells, in no order.
-func eachField(line string, visit func(key, cell string)) error {
-	var object map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(line), &object); err != nil {
-		var syntax *json.SyntaxError
-		if !errors.As(err, &syntax) {
-			return fmt.Errorf("%.60q is not a JSON object", line)
+// jsonList cuts one list of objects into blocks, without holding all of it.
+type jsonList struct {
+	*textSource
+	entries int
+	closed  bool
+}
+
+func (l *jsonList) next() (block, error) {
+	first := l.entries + 1
+	objects, err := l.cut()
+	for ; objects == nil && err == nil; objects, err = l.cut() {
+		switch {
+		case l.ended && l.closed:
+			return block{}, errEnd
+		case l.ended:
+			return block{}, fmt.Errorf("%s is a JSON list that is cut short in entry %d", l.table.Name, first)
+		case len(l.text) > MaxLine:
+			return block{}, l.table.RowError(first, fmt.Errorf("it is longer than the limit of %d MiB", MaxLine>>20))
 		}
-		return fmt.Errorf("%.60q is not a whole JSON object on one line: %w", line, err)
+		if err := l.fill(); err != nil {
+			return block{}, err
+		}
 	}
-	for key, raw := range object {
-		switch raw[0] {
-		case '[', '{':
-		case 'n':
-			visit(key, "")
-		case 't', 'f':
-			visit(key, string(raw))
-		case '"':
-			var text string
-			if err := json.Unmarshal(raw, &text); err != nil {
+	return block{rows: len(objects), each: func(visit Visit) error {
+		for k := range objects {
+			if !isText(objects[k]) {
+				return l.table.RowError(first+k, notText(objects[k]))
+			}
+			if err := visit(objects[k:k+1], first+k); err != nil {
 				return err
 			}
-			visit(key, typedText(text))
-		default:
-			visit(key, numberText(string(raw)))
 		}
-	}
-	return nil
-}
-
-// inOrder lists some keys of a valid object as they stand in it.
-func inOrder(keys []string, object string) (ordered []string) {
-	if keys == nil {
 		return nil
-	}
-	wanted := map[string]bool{}
-	for _, key := range keys {
-		wanted[key] = true
-	}
-	decoder := json.NewDecoder(strings.NewReader(object))
-	_, _ = decoder.Token() // the brace; no call can fail, as the object has been parsed
-	for decoder.More() {
-		token, _ := decoder.Token()
-		if key, _ := token.(string); wanted[key] {
-			ordered = append(ordered, key)
-			delete(wanted, key)
-		}
-		_ = decoder.Decode(new(json.RawMessage))
-	}
-	return ordered
+	}}, err
 }
 
-// isJSONLines reports whether text starts with an object.
-func isJSONLines(start string) bool { return strings.HasPrefix(start, `{"`) }
+// cut takes the whole entries that have been read, each with the comma or the bracket after it.
+func (l *jsonList) cut() (objects []string, err error) {
+	for {
+		l.text = l.text[skipSpace(l.text, 0):]
+		if l.text == "" {
+			return objects, nil
+		}
+		if l.closed {
+			return nil, fmt.Errorf("%s has %.60q after its JSON list", l.table.Name, l.text)
+		}
+		if l.text[0] != '{' {
+			return nil, l.table.RowError(l.entries+1, fmt.Errorf("%.60q is not a JSON object", l.text))
+		}
+		end := afterNested(l.text, 0)
+		if end < 0 {
+			return objects, nil
+		}
+		mark := skipSpace(l.text, end)
+		if mark == len(l.text) {
+			return objects, nil
+		}
+		l.entries++
+		l.closed = l.text[mark] == ']'
+		if !l.closed && l.text[mark] != ',' {
+			return nil, l.table.RowError(l.entries, errors.New("no comma follows it"))
+		}
+		objects = append(objects, l.text[:end])
+		l.text = l.text[mark+1:]
+	}
+}

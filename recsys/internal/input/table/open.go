@@ -203,10 +203,10 @@ func (t *Table) openZip(r *io.SectionReader, o Options, depth int) error {
 	var names []string
 	for _, file := range archive.File {
 		switch name := strings.ToLower(path.Base(file.Name)); {
-		case name == "workbook.xml":
-			return t.openExcel(archive, file.Name, r.Size(), o)
-		case file.Name == "mimetype" || name == "workbook.bin":
-			return fmt.Errorf("%s is an OpenDocument or binary workbook: save it as .xlsx or CSV", t.Name)
+		case partName(file.Name) == packageLinks:
+			return t.openExcel(archive, r.Size(), o)
+		case file.Name == "mimetype":
+			return fmt.Errorf("%s is an OpenDocument workbook: save it as .xlsx or CSV", t.Name)
 		case !file.FileInfo().IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "readme"):
 			files = append(files, file)
 			names = append(names, file.Name)

@@ -2,23 +2,22 @@ package table
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"math/big"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+	"sync/atomic"
 
-	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
+
+// valuesAtOnce keeps a column's decoded values in a core's nearest cache.
+const valuesAtOnce = 512
 
 // parquetSource reads the plain columns of a Parquet file. Lists and nested columns are left out.
 type parquetSource struct {
@@ -26,14 +25,12 @@ type parquetSource struct {
 	groups  []parquet.RowGroup
 	leaves  []int
 	texts   []valueText
+	sizes   []int // of each column's last block
 	floats  []float64
 	readers []parquet.ColumnChunkValueReader
 	left    int64 // rows in the current group
 	done    int
 }
-
-// valueText appends a value that is not null.
-type valueText func(to []byte, v parquet.Value) []byte
 
 func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	defer t.survive(&err)
@@ -80,7 +77,9 @@ func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	t.unit = "row"
 	t.typed = true
 	t.closers = append(t.closers, s)
+	s.sizes = make([]int, len(s.leaves))
 	t.next = s.next
+	t.share = func() float64 { return float64(s.done) / float64(max(file.NumRows(), 1)) }
 	if index != nil && !slices.Contains(t.Header, index.Name) {
 		t.Header = slices.Insert(t.Header, 0, index.Name)
 		s.floats = slices.Insert(s.floats, 0, 0)
@@ -108,7 +107,7 @@ func (t *Table) addParquetColumns(s *parquetSource, file *parquet.File, index []
 			rest = append(rest, column)
 		}
 	}
-	exactBelow := map[parquet.Kind]float64{parquet.Float: 1 << 24, parquet.Double: 1 << 53}
+	exactBelow := map[parquet.Kind]float64{parquet.Float: exactFloat32, parquet.Double: exactFloat64}
 	for c, column := range slices.Concat(first, rest) {
 		name := column.Name()
 		if isUnnamedIndex(name) {
@@ -118,7 +117,7 @@ func (t *Table) addParquetColumns(s *parquetSource, file *parquet.File, index []
 		logical := logicalType(column, file)
 		exact := exactBelow[column.Type().Kind()]
 		if _, half := logical.(*format.Float16Type); half {
-			exact = 1 << 11
+			exact = exactFloat16
 		}
 		t.Header = append(t.Header, name)
 		s.floats = append(s.floats, exact)
@@ -185,136 +184,41 @@ func (s *parquetSource) next() (b block, err error) {
 	first := s.done + 1
 	s.left -= int64(rows)
 	s.done += rows
-	values := make([]parquet.Value, rows*len(s.leaves))
-	bytes := 0
-	for c, reader := range s.readers {
-		for rest := values[c*rows:][:rows]; len(rest) > 0; {
-			n, err := reader.ReadValues(rest)
-			if n == 0 || err != nil && !errors.Is(err, io.EOF) {
-				return b, fmt.Errorf("%s is damaged in %s: %v", s.table.Name, s.table.ColumnName(c), cmp.Or(err, io.ErrNoProgress)) //nolint:errorlint // a wrapped EOF would end the scan quietly
-			}
-			for k, v := range rest[:n] {
-				if v.Kind() == parquet.ByteArray || v.Kind() == parquet.FixedLenByteArray || v.Kind() == parquet.Int96 {
-					bytes += len(v.ByteArray())
-					if bytes > 8*MaxLine {
-						return b, fmt.Errorf("%s holds more than the limit of %d MiB of text in %d rows", s.table.Name, 8*MaxLine>>20, rows)
-					}
-					rest[k] = v.Clone() // the page's buffer will be used again
-				}
-			}
-			rest = rest[n:]
-		}
+	columns := make([]cellBuffer, len(s.leaves))
+	failures := make([]error, len(s.leaves))
+	var size atomic.Int64
+	newValues := func() []parquet.Value { return make([]parquet.Value, min(rows, valuesAtOnce)) }
+	err = parallel.For(s.table.ctx, parallel.Even(len(columns), 1), newValues, func(values []parquet.Value, c, _ int) {
+		columns[c], failures[c] = s.readColumn(c, rows, values, &size)
+	})
+	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
+		return b, err
 	}
-	return block{rows: rows, floats: s.floats, each: func(visit Visit) (err error) {
-		defer s.table.survive(&err)
-		return s.visitRows(values, rows, first, visit)
-	}}, nil
+	return columnBlock(columns, first, s.floats), nil
 }
 
-func (s *parquetSource) visitRows(values []parquet.Value, rows, first int, visit Visit) error {
-	var all strings.Builder // only grows, so cells can be parts of it
-	var text []byte
-	all.Grow(8 * len(values))
-	cells := make([]string, len(s.texts))
-	for r := range rows {
-		for c := range cells {
-			text = text[:0]
-			if !values[c*rows+r].IsNull() {
-				text = s.texts[c](text, values[c*rows+r])
-			}
-			all.Write(text)
-			cells[c] = all.String()[all.Len()-len(text):]
+// readColumn spells a column's next rows, and adds their bytes to size.
+func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *atomic.Int64) (cellBuffer, error) {
+	const mostBytes = 8 * MaxLine
+	t, spell := s.table, s.texts[c]
+	cells := cellBuffer{bytes: make([]byte, 0, s.sizes[c]+s.sizes[c]/16), ends: make([]uint32, 0, rows)}
+	for len(cells.ends) < rows {
+		n, err := s.readers[c].ReadValues(values[:min(len(values), rows-len(cells.ends))])
+		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
+			return cells, fmt.Errorf("%s is damaged in %s: %w", t.Name, t.ColumnName(c), cmp.Or(err, io.ErrNoProgress))
 		}
-		if err := visit(cells, first+r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// textOf spells a column's values as a text file would. Times become Unix seconds.
-func textOf(kind parquet.Kind, logical any) valueText {
-	switch logical := logical.(type) {
-	case *format.DateType:
-		return func(to []byte, v parquet.Value) []byte {
-			return time.Unix(int64(v.Int32())*24*60*60, 0).UTC().AppendFormat(to, time.DateOnly)
-		}
-	case *format.TimestampType:
-		perSecond := cmp.Or(map[string]int64{"MICROS": 1e6, "NANOS": 1e9}[logical.Unit.String()], 1e3)
-		return func(to []byte, v parquet.Value) []byte { return strconv.AppendInt(to, v.Int64()/perSecond, 10) }
-	case *format.DecimalType:
-		return decimalText(int(min(max(logical.Scale, 0), 80)))
-	case *format.Float16Type:
-		return halfText
-	case *format.UUIDType:
-		return func(to []byte, v parquet.Value) []byte { return append(to, uuid.UUID(v.ByteArray()).String()...) }
-	case *format.IntType:
-		if !logical.IsSigned && kind == parquet.Int32 {
-			return func(to []byte, v parquet.Value) []byte { return strconv.AppendUint(to, uint64(v.Uint32()), 10) }
-		} else if !logical.IsSigned {
-			return func(to []byte, v parquet.Value) []byte { return strconv.AppendUint(to, v.Uint64(), 10) }
-		}
-	}
-	return plainText
-}
-
-func plainText(to []byte, v parquet.Value) []byte {
-	switch v.Kind() {
-	case parquet.Boolean:
-		return strconv.AppendBool(to, v.Boolean())
-	case parquet.Int32:
-		return strconv.AppendInt(to, int64(v.Int32()), 10)
-	case parquet.Int64:
-		return strconv.AppendInt(to, v.Int64(), 10)
-	case parquet.Float:
-		return strconv.AppendFloat(to, float64(v.Float()), 'f', -1, 32)
-	case parquet.Double:
-		return strconv.AppendFloat(to, v.Double(), 'f', -1, 64)
-	case parquet.Int96: // Spark's time: nanoseconds, then a Julian day
-		const unixDay = 2440588
-		words := v.Int96()
-		return strconv.AppendInt(to, (int64(words[2])-unixDay)*24*60*60+(int64(words[1])<<32|int64(words[0]))/1e9, 10)
-	}
-	return append(to, v.ByteArray()...)
-}
-
-// halfText reads an IEEE 754 half-precision float: a sign, 5 bits of exponent and 10 of fraction.
-func halfText(to []byte, v parquet.Value) []byte {
-	const fractionBits, bias, allOnes = 10, 15, 31
-	bits := int(binary.LittleEndian.Uint16(v.ByteArray()))
-	fraction := float64(bits % (1 << fractionBits))
-	var x float64
-	switch exponent := bits >> fractionBits & allOnes; {
-	case exponent == 0:
-		x = math.Ldexp(fraction, 1-bias-fractionBits)
-	case exponent < allOnes:
-		x = math.Ldexp(1<<fractionBits+fraction, exponent-bias-fractionBits)
-	case fraction == 0:
-		x = math.Inf(1)
-	default:
-		x = math.NaN()
-	}
-	if int16(bits) < 0 {
-		x = -x
-	}
-	return strconv.AppendFloat(to, x, 'f', -1, 64)
-}
-
-func decimalText(scale int) valueText {
-	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
-	return func(to []byte, v parquet.Value) []byte {
-		whole := new(big.Int)
-		switch v.Kind() {
-		case parquet.Int32:
-			whole.SetInt64(int64(v.Int32()))
-		case parquet.Int64:
-			whole.SetInt64(v.Int64())
-		default: // big-endian two's complement
-			bytes := v.ByteArray()
-			if whole.SetBytes(bytes); len(bytes) > 0 && bytes[0] >= 0x80 {
-				whole.Sub(whole, new(big.Int).Lsh(big.NewInt(1), uint(8*len(bytes))))
+		before := len(cells.bytes)
+		for k := 0; k < n && len(cells.bytes) <= mostBytes; k++ {
+			if values[k].IsNull() {
+				cells.add(cells.bytes)
+			} else {
+				cells.add(spell(cells.bytes, values[k]))
 			}
 		}
-		return append(to, new(big.Rat).SetFrac(whole, unit).FloatString(scale)...)
+		if size.Add(int64(len(cells.bytes)-before)) > mostBytes {
+			return cells, fmt.Errorf("%s holds more than the limit of %d MiB of text in %d rows", t.Name, mostBytes>>20, rows)
+		}
 	}
+	s.sizes[c] = len(cells.bytes)
+	return cells, nil
 }

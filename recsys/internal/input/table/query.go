@@ -18,7 +18,6 @@ type querySource struct {
 	rows    *sql.Rows
 	columns []queryColumn
 	targets []any // the columns, as Scan takes them
-	text    cellBuffer
 	done    int
 }
 
@@ -36,11 +35,14 @@ func FromQuery(db *sql.DB, query string, args []any, o Options) (*Table, error) 
 	if err != nil {
 		return t.ready(queryError{"failed", err})
 	}
+	if len(types) == 0 {
+		return t.ready(t.noRows())
+	}
 	s := &querySource{rows: rows, columns: make([]queryColumn, len(types))}
 	for c, column := range types {
 		t.Header = append(t.Header, typedText(column.Name()))
 		kind, _, _ := strings.Cut(strings.ToUpper(column.DatabaseTypeName()), "(")
-		s.columns[c] = queryColumn{kind: kind, text: &s.text}
+		s.columns[c] = queryColumn{kind: kind}
 		s.targets = append(s.targets, &s.columns[c])
 	}
 	t.next = s.next
@@ -48,35 +50,32 @@ func FromQuery(db *sql.DB, query string, args []any, o Options) (*Table, error) 
 }
 
 func (s *querySource) next() (block, error) {
-	width := len(s.columns)
-	s.text = cellBuffer{}
-	for len(s.text.ends) < blockCells && len(s.text.bytes) < MaxLine && s.rows.Next() {
+	texts := make([]cellBuffer, len(s.columns))
+	for c := range texts {
+		s.columns[c].text = &texts[c]
+	}
+	first := s.done + 1
+	for cells, size := 0, 0; cells < blockCells && size < MaxLine && s.rows.Next(); s.done++ {
 		if err := s.rows.Scan(s.targets...); err != nil {
 			return block{}, queryError{"failed", err}
 		}
+		cells += len(texts)
+		size = 0
+		for c := range texts {
+			size += len(texts[c].bytes)
+		}
 	}
-	cells := s.text.cells()
-	rows := len(cells) / max(width, 1)
-	first := s.done + 1
-	s.done += rows
 	if err := s.rows.Err(); err != nil {
 		return block{}, queryError{fmt.Sprintf("failed after %d rows", s.done), err}
 	}
-	if rows == 0 {
+	if s.done < first {
 		return block{}, errEnd
 	}
-	floats := make([]float64, width)
+	floats := make([]float64, len(texts))
 	for c, column := range s.columns {
 		floats[c] = column.exactBelow
 	}
-	return block{rows: rows, floats: floats, each: func(visit Visit) error {
-		for r := range rows {
-			if err := visit(cells[r*width:][:width:width], first+r); err != nil {
-				return err
-			}
-		}
-		return nil
-	}}, nil
+	return columnBlock(texts, first, floats), nil
 }
 
 // queryColumn spells a column's values as a text file would.

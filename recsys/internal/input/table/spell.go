@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -20,25 +21,40 @@ const secondsPerDay = 24 * 60 * 60
 // cellBuffer gathers the cells that a source spells, in one allocation.
 type cellBuffer struct {
 	bytes []byte
-	ends  []int
+	ends  []uint32
 }
 
 // add takes the buffer's bytes, with one more cell appended.
 func (b *cellBuffer) add(extended []byte) {
 	b.bytes = extended
-	b.ends = append(b.ends, len(extended))
+	b.ends = append(b.ends, uint32(len(extended)))
 }
 
-// cells lists what was added. The buffer must not be written again.
-func (b *cellBuffer) cells() []string {
-	text := unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes))
-	cells := make([]string, len(b.ends))
-	start := 0
-	for k, end := range b.ends {
-		cells[k] = text[start:end]
-		start = end
+// cell shares the buffer, which only ever grows.
+func (b *cellBuffer) cell(k int) string {
+	start := uint32(0)
+	if k > 0 {
+		start = b.ends[k-1]
 	}
-	return cells
+	text := unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes))
+	return text[start:b.ends[k]]
+}
+
+// columnBlock is a block of columns of one length, whose rows are numbered from first.
+func columnBlock(columns []cellBuffer, first int, floats []float64) block {
+	rows := len(columns[0].ends)
+	return block{rows: rows, floats: floats, each: func(visit Visit) error {
+		cells := make([]string, len(columns))
+		for r := range rows {
+			for c := range cells {
+				cells[c] = columns[c].cell(r)
+			}
+			if err := visit(cells, first+r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
 }
 
 // appendFloat writes the fewest digits that give back x, which has so many bits.
@@ -47,6 +63,29 @@ func appendFloat(to []byte, x float64, bits int) []byte {
 		return strconv.AppendInt(to, int64(x), 10)
 	}
 	return strconv.AppendFloat(to, x, 'f', -1, bits)
+}
+
+// numberText spells a stored float as a person would have typed it: 196 for 196.0, and 12345678 for
+// 1.2345678E7. One too large to be exact keeps its exponent, by which it is refused as an id.
+func numberText(stored string) string {
+	const exact, exactDigits = 1e15, 15
+	if len(stored) <= exactDigits && !strings.Contains(stored, "e") && !strings.Contains(stored, "E") { // as most are
+		if strings.Contains(stored, ".") {
+			return cmp.Or(strings.TrimSuffix(strings.TrimRight(stored, "0"), "."), "0")
+		}
+		return stored
+	}
+	if !strings.ContainsAny(stored, ".eE") {
+		return stored
+	}
+	x, err := strconv.ParseFloat(stored, 64)
+	switch {
+	case err != nil:
+		return stored
+	case math.Abs(x) >= exact:
+		return strconv.FormatFloat(x, 'E', 16, 64)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
 // timeText spells moments in UTC, as in 2024-01-31 18:30:00. It remembers dates, which are slow to work out.

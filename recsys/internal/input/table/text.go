@@ -32,7 +32,7 @@ type textSource struct {
 
 // notTables are other formats, by how they start. Read as rows, they would give a puzzling error or none.
 var notTables = map[string]string{
-	"<!doctype": "a web page", "<html": "a web page", "<?xml": "XML", "[{": "one JSON list (write one object a line instead)", "{\\rtf": "rich text",
+	"<!doctype": "a web page", "<html": "a web page", "<?xml": "XML", "{\\rtf": "rich text",
 	"%%matrixmarket": "a Matrix Market file", "versionhttps://git-lfs": "a Git LFS pointer",
 }
 
@@ -72,9 +72,17 @@ func (t *Table) openText(r *bufio.Reader, o Options) error {
 	}
 	t.unit = "line"
 	t.next = s.next
-	if isJSONLines(start) {
+	switch {
+	case strings.HasPrefix(start, `{"`):
 		s.dialect = newDialect(Lines, newline, false)
-		return t.openJSONLines()
+		return t.openJSON()
+	case strings.HasPrefix(start, "[{"):
+		_, s.text, _ = strings.Cut(s.text, "[")
+		t.unit = "entry"
+		t.next = (&jsonList{textSource: s}).next
+		return t.openJSON()
+	case start == "[]":
+		return t.noRows()
 	}
 	t.Separator = o.Separator
 	if t.Separator == "" {
@@ -145,7 +153,7 @@ func (s *textSource) parse(text string, line int, visit Visit) error {
 	if !isText(text) {
 		for part := range strings.SplitSeq(text, string(rune(s.dialect.newline))) {
 			if !isText(part) {
-				return s.table.RowError(line, fmt.Errorf(`%.60q is not UTF-8 text: save the file as UTF-8, or set Source.Encoding, for example to "windows-1252" or "utf-16le"`, part))
+				return s.table.RowError(line, notText(part))
 			}
 			line++
 		}
@@ -184,6 +192,10 @@ func typedText(cell string) string {
 
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
+func notText(s string) error {
+	return fmt.Errorf(`%.60q is not UTF-8 text: save the file as UTF-8, or set Source.Encoding, for example to "windows-1252" or "utf-16le"`, s)
+}
+
 func isASCII(s string) bool {
 	var all uint64
 	for ; len(s) >= 8; s = s[8:] {
@@ -192,7 +204,7 @@ func isASCII(s string) bool {
 	for i := range len(s) {
 		all |= uint64(s[i])
 	}
-	return all&0x8080808080808080 == 0
+	return all&highBits == 0
 }
 
 func damaged(name string, err error) error {
