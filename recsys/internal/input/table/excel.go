@@ -207,7 +207,12 @@ func (b *workbook) choose(file, wanted string) (sheetEntry, error) {
 	}
 	tables := slices.DeleteFunc(slices.Clone(b.Sheets), func(sheet sheetEntry) bool { return !b.holdsTable(sheet) })
 	if len(tables) != 1 {
-		return sheetEntry{}, fmt.Errorf("%s has %d sheets that hold a table: set Source.Sheet to one of %q", file, len(tables), names)
+		const mostWays = 3
+		var ways []Way
+		for _, sheet := range tables[:min(len(tables), mostWays)] {
+			ways = append(ways, If(fmt.Sprintf("you want %q", sheet.Name), Settings{"Source.Sheet": sheet.Name}))
+		}
+		return sheetEntry{}, Refuse(fmt.Errorf("%s has %d sheets that hold a table: set Source.Sheet to one of %q", file, len(tables), names), ways...)
 	}
 	return tables[0], nil
 }

@@ -193,7 +193,9 @@ func typedText(cell string) string {
 func isText(s string) bool { return utf8.ValidString(s) && strings.IndexByte(s, 0) < 0 }
 
 func notText(s string) error {
-	return fmt.Errorf(`%.60q is not UTF-8 text: save the file as UTF-8, or set Source.Encoding, for example to "windows-1252" or "utf-16le"`, s)
+	return Refuse(fmt.Errorf("%.60q is not UTF-8 text: save the file as UTF-8, or set Source.Encoding", s),
+		If("it is in a Western European encoding", Settings{"Source.Encoding": "windows-1252"}),
+		If("it is UTF-16", Settings{"Source.Encoding": "utf-16le"}))
 }
 
 func isASCII(s string) bool {
