@@ -134,8 +134,12 @@ func (c *client) next() message {
 }
 
 func (c *client) send(socket zmq4.Socket, kind string, content object) (id string) {
+	return c.sendWith(socket, kind, object{}, content)
+}
+
+func (c *client) sendWith(socket zmq4.Socket, kind string, metadata, content object) (id string) {
 	id = rand.Text()
-	parts := [][]byte{encode(object{"msg_id": id, "msg_type": kind, "session": "test", "version": "5.3"}), []byte("{}"), []byte("{}"), encode(content)}
+	parts := [][]byte{encode(object{"msg_id": id, "msg_type": kind, "session": "test", "version": "5.3"}), []byte("{}"), encode(metadata), encode(content)}
 	mac := hmac.New(sha256.New, []byte(c.key))
 	for _, part := range parts {
 		mac.Write(part)

@@ -24,7 +24,7 @@ const (
 
 // linked lists what every kernel can import, beside the standard library.
 var linked = []string{
-	modulePath + "/recsys/...",
+	modulePath + "/recsys/...", modulePath + "/kernel/widgets",
 	"github.com/go-gota/gota/dataframe", "github.com/go-gota/gota/series",
 	"gonum.org/v1/gonum/mat", "gonum.org/v1/gonum/floats", "gonum.org/v1/gonum/floats/scalar",
 	"gonum.org/v1/gonum/stat", "gonum.org/v1/gonum/stat/combin", "gonum.org/v1/gonum/stat/distuv",

@@ -19,7 +19,7 @@ type Env struct {
 
 // Find returns the Jupyter on PATH if it is complete, and otherwise a private, pinned one in the
 // user's cache, which it installs on first use, reporting to log. modules names further Python
-// modules that the caller needs; the private environment has jupyter_kernel_test.
+// modules that the caller needs, each as NAME or NAME>=MAJOR; the private environment has jupyter_kernel_test.
 func Find(ctx context.Context, log io.Writer, modules ...string) (Env, error) {
 	modules = append([]string{"jupyterlab", "nbclient", "nbconvert"}, modules...)
 	for _, python := range pythonsOnPath() {
@@ -48,7 +48,10 @@ func pythonsOnPath() []string {
 }
 
 func (e Env) has(ctx context.Context, modules []string) bool {
-	const probe = "import sys, importlib.util as u; sys.exit(not all(map(u.find_spec, sys.argv[1:])))"
+	const probe = `import sys, importlib.metadata as m, importlib.util as u
+for name, _, major in (need.partition(">=") for need in sys.argv[1:]):
+    if not u.find_spec(name) or major and int(m.version(name).split(".")[0]) < int(major):
+        sys.exit(1)`
 	return e.Command(ctx, append([]string{"-c", probe}, modules...)...).Run() == nil
 }
 

@@ -16,6 +16,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 
 ANSI_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 PROGRESS_BAR = re.compile(r"<progress[^>]*></progress> <small>")
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 CRASH_REPORT_BYTES = 2000
 
 
@@ -67,6 +68,7 @@ def execute(notebook: Any, request: dict[str, Any]) -> dict[str, Any] | None:
         iopub_timeout=60,  # on a busy machine the default of 4 s drops output
         record_timing=False,
         coalesce_streams=True,
+        store_widget_state=False,
         on_cell_start=on_cell_start,
         on_cell_error=on_cell_error,
     )
@@ -100,11 +102,21 @@ def drop_progress_bars(notebook: Any) -> None:
             ]
 
 
+def drop_widgets(notebook: Any) -> None:
+    """Controls end with their kernel. What is left is the result of their first values."""
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        for k, output in enumerate(cell.get("outputs", [])):
+            if output.get("data", {}).pop(WIDGET_VIEW, None):
+                cell.outputs[k] = output.metadata.get("prefbook_output", output)
+
+
 def main() -> None:
     request = json.load(sys.stdin.buffer)
     notebook = read(request)
     failure = execute(notebook, request)
     drop_progress_bars(notebook)
+    drop_widgets(notebook)
     notebook.metadata.get("language_info", {}).pop("version", None)
     result = {
         "notebook": nbformat.writes(notebook) + "\n",

@@ -3,6 +3,7 @@ package jupyter
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -18,6 +19,16 @@ type Lab struct {
 	NoBrowser bool
 	Args      []string // further arguments for Jupyter
 }
+
+// FindLab is [Find] for a Jupyter that can draw widgets. Under JupyterHub, it is for one that the hub can use.
+func FindLab(ctx context.Context, log io.Writer) (Env, error) {
+	if underHub() {
+		return Find(ctx, log)
+	}
+	return Find(ctx, log, "jupyterlab_widgets>=3")
+}
+
+func underHub() bool { return os.Getenv("JUPYTERHUB_SERVICE_URL") != "" }
 
 // Trust signs notebooks as the user's own. Jupyter hides the saved figures of any other.
 func (e Env) Trust(ctx context.Context, paths []string) error {
@@ -43,7 +54,7 @@ func (e Env) Serve(lab Lab, kernel string) error {
 	}
 	page := "/lab/tree/" + lab.Open
 	module, args := "jupyterlab.labapp", []string{"--ServerApp.root_dir=" + dir, "--LabApp.default_url=" + page}
-	if os.Getenv("JUPYTERHUB_SERVICE_URL") != "" {
+	if underHub() {
 		module = "jupyterhub.singleuser"
 		if err := os.Setenv("JUPYTERHUB_DEFAULT_URL", page); err != nil {
 			return err

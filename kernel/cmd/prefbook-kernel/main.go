@@ -164,7 +164,7 @@ func verify(sockets SocketGroup, socket Socket, frames [][]byte) (server.Request
 	msg, identities, err := WireMsgToComposedMsg(frames, sockets.Key)
 	receipt := msgReceipt{msg, identities, sockets}
 	return server.Request{
-		Type: msg.Header.MsgType, Content: msg.Content, Received: time.Now(),
+		Type: msg.Header.MsgType, Content: msg.Content, Metadata: msg.Metadata, Received: time.Now(),
 		Reply: sender(receipt, socket), Publish: sender(receipt, sockets.IOPubSocket),
 	}, err
 }
@@ -172,6 +172,9 @@ func verify(sockets SocketGroup, socket Socket, frames [][]byte) (server.Request
 func sender(receipt msgReceipt, socket Socket) func(msgType string, content any) {
 	return func(msgType string, content any) {
 		msg, err := NewMsg(msgType, receipt.Msg)
+		if full, ok := content.(server.WithMetadata); ok {
+			content, msg.Metadata = full.Content, full.Metadata
+		}
 		if err == nil {
 			// gophernotes' whole seconds are too coarse for the timings that Jupyter records.
 			msg.Content, msg.Header.Timestamp = content, time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")

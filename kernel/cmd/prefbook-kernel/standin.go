@@ -42,8 +42,9 @@ type (
 		Key                                               []byte
 	}
 	ComposedMsg struct {
-		Header  struct{ MsgType, Session, Timestamp string }
-		Content any
+		Header   struct{ MsgType, Session, Timestamp string }
+		Metadata map[string]any
+		Content  any
 	}
 	msgReceipt struct {
 		Msg        ComposedMsg

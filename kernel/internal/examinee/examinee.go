@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/prefbook/prefbook/kernel/internal/exam"
+	"github.com/prefbook/prefbook/kernel/internal/interact"
 	"github.com/prefbook/prefbook/kernel/internal/link"
 	"github.com/prefbook/prefbook/kernel/internal/session"
 	"github.com/prefbook/prefbook/recsys/exercise"
@@ -27,7 +28,7 @@ func Serve(library *link.Library) error {
 		return err
 	}
 	discard := func(...any) error { return nil }
-	s, err := session.New(library, session.Host{Display: discard})
+	s, err := session.New(library, session.Host{Display: discard, Interact: callOnce})
 	if err != nil {
 		return err
 	}
@@ -51,6 +52,12 @@ func Serve(library *link.Library) error {
 		}
 		report(finished)
 	}
+	return nil
+}
+
+// callOnce is the cells' Interact. As in a notebook, a failure of the function is not the cell's.
+func callOnce(ctx context.Context, fn *interact.Function, call session.Call) error {
+	call(ctx, fn.FirstMove())
 	return nil
 }
 

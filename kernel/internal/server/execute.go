@@ -18,6 +18,7 @@ func (s *Server) execute(r Request, c content) object {
 	if r.Received.Before(s.failedAt) {
 		return object{"status": "aborted"}
 	}
+	id := s.enter(r, c.Code)
 	// The context outlives a cell that ends well, since the cell's goroutines may be using it.
 	ctx, cancel := context.WithCancel(context.Background())
 	s.setCancel(cancel)
@@ -34,10 +35,14 @@ func (s *Server) execute(r Request, c content) object {
 	s.output.begin(publish)
 	s.sweeper.wait()
 	defer s.sweeper.afterCell()
-	bar := newProgressBar(s.output)
+	s.cell.Store(&runningCell{id: id, publish: publish})
+	bar := newProgressBar(func(msgType string, content object) {
+		s.output.inOrder(func() { publish(msgType, content) })
+	})
 	failure := s.session.Run(recsys.WithProgress(ctx, bar.report), fmt.Sprintf("In [%d]", count), c.Code, func(values ...any) error {
 		return s.output.result(count, values)
 	})
+	s.cell.Store(nil)
 	bar.finish(failure != nil)
 	s.output.end()
 	if failure == nil {

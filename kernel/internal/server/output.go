@@ -28,19 +28,21 @@ type output struct {
 	pipes []*pipe
 
 	mu      sync.Mutex
-	publish func(msgType string, content any)
 	stream  string // of the pending text
 	pending []byte
-	budget
+	*sink
 }
 
-type budget struct {
+// sink is where output goes, with what it has had so far.
+type sink struct {
+	publish func(msgType string, content any)
+
 	printed, displays, displayed, hidden int
 	tail                                 []byte
 }
 
 func captureOutput() (*output, error) {
-	o := &output{publish: func(string, any) {}}
+	o := &output{sink: &sink{publish: func(string, any) {}}}
 	for name, file := range map[string]**os.File{"stdout": &os.Stdout, "stderr": &os.Stderr} {
 		p, err := newPipe(func(text []byte) { o.print(name, text) })
 		if err != nil {
@@ -93,26 +95,41 @@ func (o *output) inOrder(do func()) {
 }
 
 func (o *output) begin(publish func(msgType string, content any)) {
-	o.inOrder(func() { o.publish, o.budget = publish, budget{} })
+	o.inOrder(func() { o.sink = &sink{publish: publish} })
 }
 
-// end says what was left out, and shows how the printed text ended.
-func (o *output) end() {
-	o.inOrder(func() {
-		tail := o.tail
-		if o.printed > headBytes+len(tail) {
-			if _, lines, found := bytes.Cut(tail, []byte("\n")); found && len(lines) > 0 {
-				tail = lines
+// divert sends output to publish, until restore is called or another cell begins.
+func (o *output) divert(publish func(msgType string, content any)) (restore func()) {
+	var usual *sink
+	diverted := &sink{publish: publish}
+	o.inOrder(func() { usual, o.sink = o.sink, diverted })
+	return func() {
+		o.inOrder(func() {
+			if o.sink == diverted {
+				o.summarise()
+				o.sink = usual
 			}
-			o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("\n… %d bytes of output left out …\n", o.printed-headBytes-len(tail))})
+		})
+	}
+}
+
+func (o *output) end() { o.inOrder(o.summarise) }
+
+// summarise says what was left out, and shows how the printed text ended.
+func (o *output) summarise() {
+	tail := o.tail
+	if o.printed > headBytes+len(tail) {
+		if _, lines, found := bytes.Cut(tail, []byte("\n")); found && len(lines) > 0 {
+			tail = lines
 		}
-		if len(tail) > 0 {
-			o.publish("stream", object{"name": o.stream, "text": string(tail)})
-		}
-		if o.hidden > 0 {
-			o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("… %d displays left out: a cell shows at most %d, or %d MB\n", o.hidden, displayCount, displayBytes>>20)})
-		}
-	})
+		o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("\n… %d bytes of output left out …\n", o.printed-headBytes-len(tail))})
+	}
+	if len(tail) > 0 {
+		o.publish("stream", object{"name": o.stream, "text": string(tail)})
+	}
+	if o.hidden > 0 {
+		o.publish("stream", object{"name": "stderr", "text": fmt.Sprintf("… %d displays left out: a cell shows at most %d, or %d MB\n", o.hidden, displayCount, displayBytes>>20)})
+	}
 }
 
 // display is the cells' Display.
@@ -124,23 +141,42 @@ func (o *output) result(count int, values []any) error { return o.show(values, &
 func (o *output) show(values []any, count *int) error {
 	outputs, err := render.Values(values...)
 	for i, data := range outputs {
-		encoded, err := json.Marshal(data.Data)
-		if err != nil {
-			return fmt.Errorf("cannot display this value: %w", err)
+		var counted *int
+		if i == len(outputs)-1 {
+			counted = count
 		}
-		msgType, content := "display_data", object{"data": json.RawMessage(encoded), "metadata": data.Metadata, "transient": data.Transient}
-		if count != nil && i == len(outputs)-1 {
-			msgType, content["execution_count"] = "execute_result", *count
-			delete(content, "transient")
+		if err := o.send(data, counted); err != nil {
+			return err
 		}
-		o.inOrder(func() {
-			if o.displays++; o.displays > displayCount && count == nil || o.displayed+len(encoded) > displayBytes {
-				o.hidden++
-				return
-			}
-			o.displayed += len(encoded)
-			o.publish(msgType, content)
-		})
 	}
 	return err
+}
+
+// bundle holds a value's encoding in each media type.
+type bundle map[string]json.RawMessage
+
+// send publishes one display; as the cell's result, if there is a count.
+func (o *output) send(data render.Data, count *int) error {
+	encoded, size := bundle{}, 0
+	for mime, form := range data.Data {
+		var err error
+		if encoded[mime], err = json.Marshal(form); err != nil {
+			return fmt.Errorf("cannot display this value: %w", err)
+		}
+		size += len(encoded[mime])
+	}
+	msgType, content := "display_data", object{"data": encoded, "metadata": data.Metadata, "transient": data.Transient}
+	if count != nil {
+		msgType, content["execution_count"] = "execute_result", *count
+		delete(content, "transient")
+	}
+	o.inOrder(func() {
+		if o.displays++; o.displays > displayCount && count == nil || o.displayed+size > displayBytes {
+			o.hidden++
+			return
+		}
+		o.displayed += size
+		o.publish(msgType, content)
+	})
+	return nil
 }

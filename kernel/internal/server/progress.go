@@ -17,8 +17,8 @@ const redrawEvery = 100 * time.Millisecond
 // progressBar draws a cell's tasks as one bar, which it redraws in place: a saved notebook holds
 // only its last state. The bar is the outermost task's, and the innermost is named beside it.
 type progressBar struct {
-	output *output
-	id     string
+	show func(msgType string, content object)
+	id   string
 
 	mu      sync.Mutex
 	running []recsys.Progress // outermost first
@@ -29,7 +29,9 @@ type progressBar struct {
 	failed  bool
 }
 
-func newProgressBar(o *output) *progressBar { return &progressBar{output: o, id: rand.Text()} }
+func newProgressBar(show func(msgType string, content object)) *progressBar {
+	return &progressBar{show: show, id: rand.Text()}
+}
 
 func (b *progressBar) report(p recsys.Progress) {
 	b.mu.Lock()
@@ -88,7 +90,7 @@ func (b *progressBar) draw() {
 	if !b.shown {
 		msgType, b.shown = "display_data", true
 	}
-	b.output.inOrder(func() { b.output.publish(msgType, content) })
+	b.show(msgType, content)
 }
 
 // count leaves out the total of a finished task, since for a fit that converged it was only a limit.

@@ -5,15 +5,16 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
-
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
 	"github.com/prefbook/prefbook/kernel/internal/cell"
+	"github.com/prefbook/prefbook/kernel/internal/interact"
 	"github.com/prefbook/prefbook/kernel/internal/link"
 	"github.com/prefbook/prefbook/kernel/internal/session"
 )
@@ -25,6 +26,7 @@ const ProtocolVersion = "5.3"
 type Request struct {
 	Type     string
 	Content  any
+	Metadata map[string]any
 	Received time.Time
 	Reply    func(msgType string, content any) // on the socket by which it came
 	Publish  func(msgType string, content any) // to every client
@@ -43,7 +45,9 @@ type content struct {
 	AccessType   string `json:"hist_access_type"`
 	N            int
 	Output       bool
-	CommID       string            `json:"comm_id"`
+	CommID       string `json:"comm_id"`
+	Target       string `json:"target_name"`
+	Data         json.RawMessage
 	Expressions  map[string]string `json:"user_expressions"`
 }
 
@@ -56,6 +60,8 @@ type Server struct {
 	session  *session.Session
 	output   *output
 	sweeper  sweeper
+	board    interact.Board
+	cell     atomic.Pointer[runningCell] // nil between cells
 	history  []string
 	failedAt time.Time // requests to execute that came before this are dropped
 
@@ -73,14 +79,15 @@ func New(library *link.Library, version, kit string) (*Server, error) {
 	limitGarbage()
 	done := make(chan struct{})
 	s := &Server{Done: done, shutDown: sync.OnceFunc(func() { close(done) }), version: version, output: out}
-	s.session, err = session.New(library, session.Host{Display: out.display, Kit: kit})
+	s.session, err = session.New(library, session.Host{Display: out.display, Interact: s.interact, Kit: kit})
 	return s, err
 }
 
-// Interrupt stops the running cell, if there is one.
+// Interrupt stops the running cell, or else the function that a control has called.
 func (s *Server) Interrupt() {
-	s.mu.Lock()
+	s.mu.Lock() // first, so that a cell that waits for the function does not start and get interrupted too
 	defer s.mu.Unlock()
+	s.board.Interrupt()
 	if s.cancel != nil {
 		s.cancel()
 	}
@@ -104,11 +111,16 @@ func (s *Server) Shell(r Request) {
 			return object{"status": status}
 		case "history_request":
 			return object{"history": s.recall(c)}
-		case "comm_open": // the kernel knows no target
-			r.Publish("comm_close", object{"comm_id": c.CommID, "data": object{}})
+		case "comm_open":
+			if !interact.Accepts(c.Target) {
+				r.Publish("comm_close", object{"comm_id": c.CommID, "data": object{}})
+			}
+			return object{}
+		case "comm_msg":
+			s.board.Receive(r.Publish, c.CommID, c.Data)
 			return object{}
 		case "comm_info_request":
-			return object{"comms": object{}}
+			return object{"comms": s.board.Comms(c.Target)}
 		}
 		return s.anytime(r, c)
 	})

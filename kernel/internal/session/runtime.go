@@ -56,6 +56,17 @@ type runtime struct {
 func (r *runtime) run(t *task, body func()) *Failure {
 	r.current.Store(t)
 	defer r.current.Store(nil)
+	return r.await(t, body)
+}
+
+// runWithin is run, for a task that the running cell waits for. If that cell is left behind, it stays so.
+func (r *runtime) runWithin(cell, t *task, body func()) *Failure {
+	r.current.CompareAndSwap(cell, t)
+	defer r.current.CompareAndSwap(t, cell)
+	return r.await(t, body)
+}
+
+func (r *runtime) await(t *task, body func()) *Failure {
 	done := make(chan struct{})
 	r.start(t, body, func() { close(done) })
 	select {

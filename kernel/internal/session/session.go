@@ -18,14 +18,16 @@ import (
 	"github.com/prefbook/prefbook/kernel/internal/cell"
 	"github.com/prefbook/prefbook/kernel/internal/check"
 	"github.com/prefbook/prefbook/kernel/internal/compile"
+	"github.com/prefbook/prefbook/kernel/internal/interact"
 	"github.com/prefbook/prefbook/kernel/internal/link"
 	"github.com/prefbook/prefbook/kernel/internal/lower"
 )
 
 // Host is what a session needs from the kernel around it.
 type Host struct {
-	Display func(values ...any) error
-	Kit     string // the folder with what %compile needs; if empty, such cells are interpreted
+	Display  func(values ...any) error
+	Interact func(ctx context.Context, fn *interact.Function, call Call) error // ctx is the calling cell's
+	Kit      string                                                            // the folder with what %compile needs; if empty, such cells are interpreted
 }
 
 // Session is the state of one notebook. Its methods must be called one at a time.
@@ -47,7 +49,7 @@ const (
 	displayDoc = "Display shows values at once, as the end of a cell does."
 )
 
-// New starts a session in which only ctx, Display and the display package are declared.
+// New starts a session in which only ctx, Display, Interact and the packages display and widgets are declared.
 func New(library *link.Library, host Host) (*Session, error) {
 	contextPackage, err := library.Import("context")
 	if err != nil {
@@ -75,7 +77,7 @@ func New(library *link.Library, host Host) (*Session, error) {
 	if display, err := library.Import("display"); err == nil {
 		s.scope.Predeclare(types.NewPkgName(token.NoPos, s.scope.Package, "display", display), "")
 	}
-	return s, nil
+	return s, s.declareInteract(library, host)
 }
 
 func (s *Session) set(name string, t types.Type, value reflect.Value) {
