@@ -14,8 +14,9 @@ const Missing = "–"
 // Count writes a whole number with commas between thousands.
 func Count(n int) string { return humanize.Comma(int64(n)) }
 
-// Numbers writes a column with one number of decimals: four significant digits of its largest value,
-// less any zeros that all share. A value that this would round to nothing keeps two digits of its own.
+// Numbers writes a column with one number of decimals: four significant digits of its largest value, but
+// at least the two of an amount of money, less any zeros that all share. A value that this would round to
+// nothing keeps two digits of its own.
 func Numbers(xs []float64) []string {
 	largest := 0.0
 	for _, x := range xs {
@@ -25,7 +26,7 @@ func Numbers(xs []float64) []string {
 	}
 	decimals := 0
 	if largest > 0 {
-		decimals = min(max(3-int(math.Floor(math.Log10(largest))), 0), 6)
+		decimals = min(max(3-int(math.Floor(math.Log10(largest))), 2), 6)
 	}
 	cells := make([]string, len(xs))
 	for ; ; decimals-- {
