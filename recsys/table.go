@@ -57,10 +57,10 @@ func (t Table) grid(caption string) show.Table {
 	}
 	rows := ends(height, t.Rows, min(endRows, (t.Rows+1)/2))
 	columns := ends(width, wholeColumns, endColumns)
-	grid := show.Table{Caption: caption, Columns: t.columns(rows, columns)}
+	grid := show.Table{Caption: caption, Columns: t.columns(rows, columns), Gap: max(slices.Index(rows, gap), 0)}
 	cut := slices.Contains(rows, gap) || slices.Contains(columns, gap)
 	if cut || height == 0 {
-		grid.Footer = fmt.Sprintf("%s rows × %s columns", show.Count(height), show.Count(width))
+		grid.Footer = fmt.Sprintf("%s rows × %s columns", partOf(rows, height), partOf(columns, width))
 	}
 	for _, column := range grid.Columns {
 		for r, cell := range column.Cells {
@@ -76,6 +76,14 @@ func (t Table) grid(caption string) show.Table {
 		}
 	}
 	return grid
+}
+
+// partOf counts n rows or columns, and says how many are shown if not all are.
+func partOf(shown []int, n int) string {
+	if slices.Contains(shown, gap) {
+		return show.Count(len(shown)-1) + " of " + show.Count(n)
+	}
+	return show.Count(n)
 }
 
 // columns writes out the given rows and columns, either of which may have a gap.

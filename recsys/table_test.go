@@ -17,14 +17,15 @@ func TestTableShowsEndsAndKeepsTextAsText(t *testing.T) {
 	if strings.Contains(page, "<script>") || strings.Contains(page, "<b>") || strings.Count(page, "&lt;script&gt;") != 10 {
 		t.Errorf("got %s", page)
 	}
-	if text := Show(frame).String(); !strings.Contains(text, "1234") || !strings.HasSuffix(text, "1,234 rows × 2 columns") {
+	if text := Show(frame).String(); !strings.Contains(text, "1234") || !strings.HasSuffix(text, "\n10 of 1,234 rows × 2 columns") {
 		t.Errorf("got %s", text)
 	}
 }
 
 func TestSensibleDigits(t *testing.T) {
 	for want, numbers := range map[string][]float64{
-		"1 2 5": {1, 2, 5}, "4.5 3.0": {4.5, 3}, "0.8123 0.0500": {0.812345, 0.05}, "-164768 12": {-164768.2, 12.3},
+		"1 2 5": {1, 2, 5}, "4.5 3.0": {4.5, 3}, "0.8123 0.0500": {0.812345, 0.05}, "-164768.2 12.3": {-164768.2, 12.3},
+		"1234.56 0.30 7.00": {1234.56, 0.1 + 0.2, 7}, "98765.43": {98765.4321}, "1200 34": {1200, 34},
 		"0.5 1.2e-09 –": {0.5, 1.234e-9, math.NaN()}, "1e+300 0": {1e300, 0},
 	} {
 		if got := strings.Join(show.Numbers(numbers), " "); got != want {

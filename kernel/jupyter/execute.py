@@ -17,6 +17,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 ANSI_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 PROGRESS_BAR = re.compile(r"<progress[^>]*></progress> <small>")
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+TABLE_SCRIPT = re.compile(r'<script class="prefbook-tables">.*?</script>', re.DOTALL)
 CRASH_REPORT_BYTES = 2000
 
 
@@ -111,12 +112,21 @@ def drop_widgets(notebook: Any) -> None:
                 cell.outputs[k] = output.metadata.get("prefbook_output", output)
 
 
+def keep_one_table_script(notebook: Any) -> None:
+    """Each table comes with the script that sorts it, and one copy serves the whole notebook."""
+    outputs = [o.get("data", {}) for cell in notebook.cells for o in cell.get("outputs", [])]
+    scripted = [data for data in outputs if TABLE_SCRIPT.search(data.get("text/html", ""))]
+    for data in scripted[1:]:
+        data["text/html"] = TABLE_SCRIPT.sub("", data["text/html"])
+
+
 def main() -> None:
     request = json.load(sys.stdin.buffer)
     notebook = read(request)
     failure = execute(notebook, request)
     drop_progress_bars(notebook)
     drop_widgets(notebook)
+    keep_one_table_script(notebook)
     notebook.metadata.get("language_info", {}).pop("version", None)
     result = {
         "notebook": nbformat.writes(notebook) + "\n",

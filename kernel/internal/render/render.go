@@ -92,6 +92,9 @@ func one(value any) (Data, error) {
 		}
 	}
 	delete(data.Data, "") // a Render that is not gophernotes'
+	if html, ok := data.Data["text/html"].(string); ok {
+		data.Data["text/html"] = sortable(html)
+	}
 	data.Data[plainText] = clip(text(value, data.Data))
 	return data, nil
 }

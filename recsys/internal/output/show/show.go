@@ -27,6 +27,7 @@ type Table struct {
 	Caption string
 	Columns []Column
 	Footer  string
+	Gap     int          // if not 0, the row that stands for those left out
 	Whole   func() Table // set if the table is cut short for a screen: it gives all of it, for an export
 }
 
@@ -62,6 +63,9 @@ func (c Card) HTML() string {
 	return b.String() + "</div>"
 }
 
+// fewestSorted is the number of rows from which a table is worth sorting.
+const fewestSorted = 3
+
 func (t Table) writeHTML(b *strings.Builder) {
 	note := func(text string) {
 		if text != "" {
@@ -76,13 +80,21 @@ func (t Table) writeHTML(b *strings.Builder) {
 		fmt.Fprintf(b, "<%s%s>%s</%[1]s>", tag, style, content)
 	}
 	note(t.Caption)
-	b.WriteString(`<table style="margin:.3em 0"><thead><tr>`)
+	class := ""
+	if t.rows() >= fewestSorted {
+		class = ` class="prefbook-table"` // by which the kernel's script finds it
+	}
+	fmt.Fprintf(b, `<table%s style="margin:.3em 0"><thead><tr>`, class)
 	for _, c := range t.Columns {
 		cell("th", c, html.EscapeString(c.Name))
 	}
 	b.WriteString("</tr></thead><tbody>")
 	for r := range t.rows() {
-		b.WriteString("<tr>")
+		if r > 0 && r == t.Gap {
+			b.WriteString(`<tr class="prefbook-gap">`)
+		} else {
+			b.WriteString("<tr>")
+		}
 		for _, c := range t.Columns {
 			content := html.EscapeString(c.Cells[r])
 			if c.Bars != nil {
