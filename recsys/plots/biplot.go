@@ -14,8 +14,8 @@ import (
 	"github.com/prefbook/prefbook/recsys"
 )
 
-// arrowCandidates is the number of columns that a biplot chooses its arrows from.
-const arrowCandidates = 60
+// mostArrows is the number that a biplot draws when it chooses them itself.
+const mostArrows = 10
 
 // BiplotOptions says what [BiplotWith] shows.
 type BiplotOptions struct {
@@ -139,5 +139,5 @@ func weightiest(data *recsys.Matrix, xs []float64, tips []point) []string {
 	for c, tip := range tips {
 		weights[c] *= math.Hypot(tip.x, tip.y)
 	}
-	return pick(data.Columns(), descending(weights)[:min(len(tips), arrowCandidates)])
+	return pick(data.Columns(), descending(weights)[:min(len(tips), mostArrows)])
 }

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 var errNoComponents = errors.New("the model is nil; did its Fit fail?")
@@ -64,7 +65,7 @@ const shownRows, shownColumns = 200, 100
 
 // Reconstruction sets a model's data beside the values that it expects, on one colour scale. Rows and
 // columns are in the order of the first axis, and missing cells are orange. Of a large table it shows
-// 200 evenly spaced rows, and the 100 columns that vary most.
+// 200 evenly spaced rows, and the 100 columns that vary most, and its axes say so.
 func Reconstruction(m *recsys.ComponentModel) Figure {
 	if m == nil {
 		return failed("Reconstruction", errNoComponents)
@@ -83,13 +84,15 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 	if len(columns) <= 20 {
 		names = pick(data.Columns(), columns)
 	}
+	height, width := data.Dims()
+	ofRows, ofColumns := partOf(len(rows), height, "rows"), partOf(len(columns), width, "columns")
 	side := func(title string, at func(k, column int) float64) Figure {
 		cells := mat.NewDense(len(rows), len(columns), nil)
 		cells.Apply(func(k, c int, _ float64) float64 { return at(k, columns[c]) }, cells)
 		if names == nil {
-			return heatFigure("Reconstruction", cells, nil, nil).Title(title).XLabel("columns").YLabel("rows")
+			return heatFigure("Reconstruction", cells, nil, nil).Title(title).XLabel(ofColumns).YLabel(ofRows)
 		}
-		return heatFigure("Reconstruction", cells.T(), names, nil).Title(title).XLabel("rows") // names read best across
+		return heatFigure("Reconstruction", cells.T(), names, nil).Title(title).XLabel(ofRows) // names read best across
 	}
 	f := Beside(side("data", func(k, c int) float64 { return data.At(rows[k], c) }), side("reconstruction", expected.At))
 	if f.Err == nil {
@@ -99,11 +102,20 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 			a.low, a.high = min(a.low, -a.high), max(a.high, -a.low)
 		}
 		b.low, b.high, a.gap = a.low, a.high, colors[1]
+		f = f.edit(func(p *panel) { p.kind = "heat map of " + ofRows + " and " + ofColumns })
 	}
 	if names != nil {
 		f.columns, f.width, f.height = 1, 7.5*vg.Inch, 2*rowsHeight(len(names))
 	}
 	return f
+}
+
+// partOf counts the rows or columns of a table, and those that are shown if not all are.
+func partOf(shown, all int, what string) string {
+	if shown < all {
+		return fmt.Sprintf("%d of %s %s", shown, show.Count(all), what)
+	}
+	return show.Count(all) + " " + what
 }
 
 // descending lists positions from that of the largest value to that of the smallest.

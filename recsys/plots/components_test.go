@@ -20,6 +20,10 @@ func TestComponentFigures(t *testing.T) {
 				t.Errorf("%s of %d columns: error %v, %d bytes", name, columns, f.Err, len(svg))
 			}
 		}
+		shown := strings.Join(layOut(t, "reconstruction", Reconstruction(m)).texts, "|")
+		if !strings.Contains(shown, "|200 of 2,000 rows|") || strings.Contains(shown, "|100 of 300 columns|") != (columns == 300) {
+			t.Errorf("the reconstruction of %d columns says only %q", columns, shown)
+		}
 		// The two halves must show the same cells, on the same scale.
 		halves := Reconstruction(m).panels
 		data, expected, agreeing, known := halves[0].heat, halves[1].heat, 0.0, 0.0

@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/go-gota/gota/dataframe"
@@ -12,8 +13,6 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 const shades = 64
@@ -98,16 +97,21 @@ func shrink(m mat.Matrix, height, width int) *mat.Dense {
 	return mat.NewDense(height, width, totals)
 }
 
+// position is where a value lies on the colour scale, from 0 to 1.
+func (h *heat) position(x float64) float64 {
+	if h.low == h.high {
+		return 0.5
+	}
+	return (x/2 - h.low/2) / (h.high/2 - h.low/2) // halves cannot overflow
+}
+
 func (h *heat) color(x float64) color.NRGBA {
 	if !finite(x) {
 		return h.gap
 	}
-	scale, position := sequential, 1.0
+	scale, position := sequential, 2*math.Round(shades*h.position(x))/shades
 	if h.low < 0 && h.high > 0 {
 		scale = diverging
-	}
-	if h.low < h.high {
-		position = 2 * math.Round(shades*(x/2-h.low/2)/(h.high/2-h.low/2)) / shades
 	}
 	half := min(int(position), 1)
 	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (position-float64(half))*(float64(b)-float64(a))) }
@@ -132,18 +136,41 @@ func (h *heat) paint(c draw.Canvas, cells mat.Matrix) {
 // drawKey draws the colour scale at the right of c, and returns the rest of c.
 func (h *heat) drawKey(c draw.Canvas) draw.Canvas {
 	const barWidth = 8
-	style, labels := textStyle(tickSize), show.Numbers([]float64{h.high, h.low})
-	width := barWidth + 3 + max(style.Width(labels[0]), style.Width(labels[1]))
-	key := draw.Crop(c, c.Size().X-width, barWidth-width, max(c.Size().Y-1.2*vg.Inch, 0), -tickSize/2)
+	style, height := textStyle(tickSize), min(c.Size().Y, 1.2*vg.Inch)-tickSize/2
+	ticks := h.keyTicks(max(int(height/(1.4*tickSize)), 3))
+	var width vg.Length
+	for _, tick := range ticks {
+		width = max(width, barWidth+4+style.Width(tick.Label))
+	}
+	key := draw.Crop(c, c.Size().X-width, barWidth-width, c.Size().Y-height-tickSize/2, -tickSize/2)
 	ramp := make([]float64, shades+1)
 	for k := range ramp {
 		ramp[k] = h.high*(1-float64(k)/shades) + h.low*float64(k)/shades
 	}
 	h.paint(key, mat.NewVecDense(len(ramp), ramp))
 	style.YAlign = draw.YCenter
-	c.FillText(style, vg.Point{X: key.Max.X + 3, Y: key.Max.Y}, labels[0])
-	c.FillText(style, vg.Point{X: key.Max.X + 3, Y: key.Min.Y}, labels[1])
+	for _, tick := range ticks {
+		at := vg.Point{X: key.Max.X, Y: key.Min.Y + height*vg.Length(h.position(tick.Value))}
+		c.StrokeLine2(draw.LineStyle{Color: ink, Width: 0.5}, at.X, at.Y, at.X+2, at.Y)
+		c.FillText(style, at.Add(vg.Point{X: 4}), tick.Label)
+	}
 	return draw.Crop(c, 0, -width-2*margin, 0, 0)
+}
+
+// keyTicks marks the colour scale at round values, which include the 0 of a diverging one.
+func (h *heat) keyTicks(most int) []plot.Tick {
+	if ticks := roundTicks(h.low, h.high, most); len(ticks) > 1 {
+		return ticks
+	}
+	values := slices.Compact([]float64{h.low, h.high})
+	if h.low < 0 && h.high > 0 {
+		values = append(values, 0)
+	}
+	ticks := make([]plot.Tick, len(values))
+	for k, x := range values {
+		ticks[k] = plot.Tick{Value: x, Label: strconv.FormatFloat(x, 'g', 3, 64)}
+	}
+	return ticks
 }
 
 func (h *heat) addTo(p *plot.Plot) {

@@ -12,13 +12,10 @@ import (
 	"github.com/prefbook/prefbook/recsys/plots/internal/typeset"
 )
 
-// mostArrows is the number that a biplot draws when it chooses them itself.
-const mostArrows = 10
-
 // annotations are a biplot's named arrows and named points.
 type annotations struct {
 	arrows, points []named
-	optional       bool // leave out any arrow whose name has no room beside its tip
+	optional       bool // leave out any arrow whose name has no room near its tip
 
 	lack *shortfall
 }
@@ -55,6 +52,12 @@ func (a annotations) Plot(c draw.Canvas, p *plot.Plot) {
 		}
 	}
 
+	tips := make([]vg.Point, len(a.arrows))
+	for k, tip := range a.arrows {
+		tips[k] = vg.Point{X: toX(stretch * tip.x), Y: toY(stretch * tip.y)}
+		labels.lines = append(labels.lines, segment{origin, tips[k]})
+		labels.keepClear(tips[k], 2)
+	}
 	ring := draw.GlyphStyle{Color: ink, Radius: 3.6, Shape: draw.RingGlyph{}}
 	for _, row := range a.points {
 		at := vg.Point{X: toX(row.x), Y: toY(row.y)}
@@ -64,20 +67,13 @@ func (a annotations) Plot(c draw.Canvas, p *plot.Plot) {
 	for k, row := range a.points {
 		require(k, vg.Point{X: toX(row.x), Y: toY(row.y)})
 	}
-	drawn := 0
-	for k, tip := range a.arrows {
-		end := vg.Point{X: toX(stretch * tip.x), Y: toY(stretch * tip.y)}
-		if a.optional && end == origin {
-			continue
-		}
+	for k, tip := range tips {
 		if !a.optional {
-			require(len(a.points)+k, end)
-		} else if drawn == mostArrows || labels.crowded() || !labels.place(len(a.points)+k, end, end.Sub(origin), nearby) {
+			require(len(a.points)+k, tip)
+		} else if tip == origin || labels.crowded() || !labels.place(len(a.points)+k, tip, tip.Sub(origin), farthest) {
 			continue
 		}
-		drawArrow(c, origin, end)
-		labels.keepClear(end, 2)
-		drawn++
+		drawArrow(c, origin, tip)
 	}
 	labels.draw()
 }
@@ -93,15 +89,32 @@ func towards(angle float64) vg.Point {
 	return vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}
 }
 
-// nearby is the distance up to which a label needs no line to what it names.
-const nearby vg.Length = 6
+const (
+	nearby   vg.Length = 6  // the distance up to which a label needs no line to what it names
+	farthest vg.Length = 45 // from its arrow, for a label that may be left out
+)
 
-// labeller sets labels in a plot so that none covers another.
+type segment [2]vg.Point
+
+// crosses reports whether any of the segment is in the box: their bounds overlap, and the box has corners on both of its sides.
+func (s segment) crosses(box vg.Rectangle) bool {
+	bounds := vg.Rectangle{
+		Min: vg.Point{X: min(s[0].X, s[1].X), Y: min(s[0].Y, s[1].Y)},
+		Max: vg.Point{X: max(s[0].X, s[1].X), Y: max(s[0].Y, s[1].Y)},
+	}
+	along := s[1].Sub(s[0])
+	side := func(x, y vg.Length) vg.Length { return along.X*(y-s[0].Y) - along.Y*(x-s[0].X) }
+	sides := []vg.Length{side(box.Min.X, box.Min.Y), side(box.Min.X, box.Max.Y), side(box.Max.X, box.Min.Y), side(box.Max.X, box.Max.Y)}
+	return overlap(bounds, box) && slices.Min(sides) < 0 && slices.Max(sides) > 0
+}
+
+// labeller sets labels in a plot so that none covers another, or an arrow.
 type labeller struct {
 	canvas draw.Canvas
 	style  draw.TextStyle
 	texts  []string
 	taken  []vg.Rectangle
+	lines  []segment // the arrows
 	placed []label
 	area   vg.Length // of the labels placed
 }
@@ -167,7 +180,8 @@ func boxBeyond(touch, heading, size vg.Point) vg.Rectangle {
 
 func (l *labeller) free(box vg.Rectangle) bool {
 	return l.canvas.Contains(box.Min) && l.canvas.Contains(box.Max) &&
-		!slices.ContainsFunc(l.taken, func(other vg.Rectangle) bool { return overlap(box, other) })
+		!slices.ContainsFunc(l.taken, func(other vg.Rectangle) bool { return overlap(box, other) }) &&
+		!slices.ContainsFunc(l.lines, func(line segment) bool { return line.crosses(box) })
 }
 
 func overlap(a, b vg.Rectangle) bool {

@@ -62,8 +62,17 @@ func (f Figure) draw(c draw.Canvas) vg.Length {
 	columns := min(f.columns, max(int(c.Size().X/narrowestPanel), 1))
 	tiles := draw.Tiles{Cols: columns, Rows: (len(f.panels) + columns - 1) / columns, PadX: 3 * margin, PadY: 2 * margin}
 	lack := &shortfall{sized: f.sized}
-	for k, p := range f.panels {
-		p.draw(tiles.At(c, k%columns, k/columns), lack)
+	for first := 0; first < len(f.panels); first += columns {
+		var row []placedPlot
+		for k, p := range f.panels[first:min(first+columns, len(f.panels))] {
+			row = append(row, p.place(tiles.At(c, k, first/columns), lack))
+		}
+		alignRows(row)
+		for _, p := range row {
+			if plt, fits := p.fitted(lack); fits {
+				plt.Draw(p.canvas)
+			}
+		}
 	}
 	return lack.height * vg.Length(tiles.Rows)
 }
@@ -79,7 +88,39 @@ func heading(c draw.Canvas, text string, size vg.Length) draw.Canvas {
 	return draw.Crop(c, 0, 0, 0, -style.Height(text)-1.3*margin)
 }
 
-func (p panel) draw(c draw.Canvas, lack *shortfall) {
+// placedPlot is a panel's plot, whose axes are yet to be fitted, and the room that is left for it.
+type placedPlot struct {
+	panel  panel
+	plot   *plot.Plot
+	canvas draw.Canvas
+}
+
+// fitted returns a copy of the plot, with its axes fitted. It reports whether any room is left inside them.
+func (p placedPlot) fitted(lack *shortfall) (*plot.Plot, bool) {
+	plt := *p.plot
+	return &plt, p.panel.fitAxes(&plt, p.canvas, lack)
+}
+
+// alignRows gives the panels that have named rows the same top and bottom, so that one reads across them.
+func alignRows(row []placedPlot) {
+	areas := map[int]vg.Rectangle{}
+	bottom, top := vg.Length(0), vg.Length(math.Inf(1))
+	for k, p := range row {
+		if p.panel.rows == nil || len(row) == 1 {
+			continue
+		}
+		if plt, fits := p.fitted(new(shortfall)); fits {
+			areas[k] = plt.DataCanvas(p.canvas).Rectangle
+			bottom, top = max(bottom, areas[k].Min.Y), min(top, areas[k].Max.Y)
+		}
+	}
+	for k, area := range areas {
+		row[k].canvas = draw.Crop(row[k].canvas, 0, 0, bottom-area.Min.Y, top-area.Max.Y)
+	}
+}
+
+// place draws the panel's heading and its legend or colour scale, and returns its plot.
+func (p panel) place(c draw.Canvas, lack *shortfall) placedPlot {
 	c = heading(c, p.title, labelSize)
 	plt := newPlot()
 	switch {
@@ -103,9 +144,7 @@ func (p panel) draw(c draw.Canvas, lack *shortfall) {
 	if p.labels != nil {
 		p.labels.addTo(plt, lack)
 	}
-	if p.fitAxes(plt, c, lack) {
-		plt.Draw(c)
-	}
+	return placedPlot{p, plt, c}
 }
 
 // fitAxes fits the labels and ticks to the room that the axes have. It reports whether any room is left.

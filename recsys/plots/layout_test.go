@@ -12,12 +12,14 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/datasets"
 	"github.com/prefbook/prefbook/recsys/frames"
 	"github.com/prefbook/prefbook/recsys/plots/internal/typeset"
 )
@@ -115,6 +117,7 @@ type textCanvas struct {
 	transforms []func(vg.Point) vg.Point
 	texts      []string
 	boxes      []vg.Rectangle
+	lines      [][2]vg.Point // the straight strokes
 	page       vg.Point
 }
 
@@ -144,10 +147,15 @@ func (c *textCanvas) FillString(face font.Face, origin vg.Point, text string) {
 	c.boxes = append(c.boxes, vg.Rectangle{Min: vg.Point{X: min(a.X, b.X), Y: min(a.Y, b.Y)}, Max: vg.Point{X: max(a.X, b.X), Y: max(a.Y, b.Y)}})
 }
 
+func (c *textCanvas) Stroke(path vg.Path) {
+	if place := c.transforms[len(c.transforms)-1]; len(path) == 2 && path[1].Type == vg.LineComp {
+		c.lines = append(c.lines, [2]vg.Point{place(path[0].Pos), place(path[1].Pos)})
+	}
+}
+
 func (*textCanvas) SetLineWidth(vg.Length)              {}
 func (*textCanvas) SetLineDash([]vg.Length, vg.Length)  {}
 func (*textCanvas) SetColor(color.Color)                {}
-func (*textCanvas) Stroke(vg.Path)                      {}
 func (*textCanvas) Fill(vg.Path)                        {}
 func (*textCanvas) DrawImage(vg.Rectangle, image.Image) {}
 
@@ -224,6 +232,55 @@ func TestCrowdedBiplotNamesEveryRowAskedFor(t *testing.T) {
 	for _, want := range append(rows, "a", "d", "axis 3 (33% of all axes)") {
 		if !slices.Contains(c.texts, want) {
 			t.Errorf("%q is not among %q", want, c.texts)
+		}
+	}
+}
+
+func TestNoLabelCoversAnArrow(t *testing.T) {
+	set := must(datasets.SyntheticBinary{Rows: 300, Columns: 40, Seed: 3}.Generate(t.Context()))
+	m := must(recsys.PCA{Rank: 2}.Fit(t.Context(), set.Binary))
+	for name, f := range map[string]Figure{"chosen": Biplot(m), "named": Biplot(m, set.Binary.Columns()[:20]...)} {
+		c := layOut(t, name, f)
+		starts := map[vg.Point]int{}
+		for _, line := range c.lines {
+			starts[line[0]]++
+		}
+		arrows := slices.DeleteFunc(c.lines, func(line [2]vg.Point) bool { return starts[line[0]] < 5 })
+		if len(arrows) < 8 {
+			t.Fatalf("%s has %d arrows", name, len(arrows))
+		}
+		for _, arrow := range arrows {
+			for step := range 200 {
+				at := arrow[0].Add(arrow[1].Sub(arrow[0]).Scale(vg.Length(step) / 200))
+				if k := slices.IndexFunc(c.boxes, func(box vg.Rectangle) bool { return overlap(box, vg.Rectangle{Min: at, Max: at}) }); k >= 0 {
+					t.Errorf("%s: %q covers an arrow", name, c.texts[k])
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestRowsAreLevelAcrossPanels(t *testing.T) {
+	df := frames.FromRows([]string{"model", "x"}, []any{"a", 1}, []any{"b", 2})
+	wrapping := Dots(df, "model", "x").XLabel("catalogue NDCG@10 of unseen items")
+	c := layOut(t, "two panels", Beside(Dots(df, "model", "x").Title("first"), wrapping).Size(3.4, 2.2))
+	heights := map[string][]vg.Length{}
+	for k, text := range c.texts {
+		heights[text] = append(heights[text], c.boxes[k].Min.Y)
+	}
+	for _, row := range []string{"a", "b"} {
+		if h := heights[row]; len(h) != 2 || math.Abs(float64(h[0]-h[1])) > 0.1 {
+			t.Errorf("row %s is at the heights %v", row, h)
+		}
+	}
+}
+
+func TestColourBarsHaveRoundMarks(t *testing.T) {
+	for want, ends := range map[string][]float64{"-2 -1 0 1 2": {-2.718, 1.1}, "0.0 0.2 0.4 0.6 0.8": {0.013, 0.987}, "7": {7, 7}} {
+		texts := layOut(t, want, Matrix(mat.NewDense(1, 2, ends))).texts
+		if got := strings.Join(texts, " "); !strings.HasPrefix(got, want+" ") {
+			t.Errorf("cells of %v are shown with %q, want the marks %q", ends, got, want)
 		}
 	}
 }
