@@ -38,9 +38,9 @@ func TestMarkdownReadsBackAsTheSameText(t *testing.T) {
 }
 
 func TestLaTeX(t *testing.T) {
-	df := FromRows([]string{"Kendall's τ", "n"}, []any{`[a] $5 & 10% \x_{^}`, -1.5}, []any{nil, nil})
+	df := FromRows([]string{"Kendall's τ", "n"}, []any{`[a] $5 & 10% \x_{^}`, -1.5}, []any{nil, nil}, []any{"α₀", 0})
 	want := `\begin{tabular}{lr} \toprule Kendall's $\tau$ & n \\ \midrule ` +
-		`{[}a{]} \$5 \& 10\% \textbackslash{}x\_\{\textasciicircum{}\} & $-$1.5 \\ -- & -- \\ \bottomrule \end{tabular}`
+		`{[}a{]} \$5 \& 10\% \textbackslash{}x\_\{\textasciicircum{}\} & $-$1.5 \\ -- & -- \\ $\alpha$\textsubscript{0} & 0.0 \\ \bottomrule \end{tabular}`
 	if got := strings.Join(strings.Fields(must(LaTeX(df))), " "); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -72,19 +72,29 @@ func TestExportsAreWhole(t *testing.T) {
 	}
 }
 
-func TestLaTeXCompiles(t *testing.T) {
+func TestTotalsKeepTheirCents(t *testing.T) {
+	if got := must(Markdown(oneColumn("total", 1234.56, 7.0))); !strings.Contains(got, " 1234.56 ") || !strings.Contains(got, " 7.00 ") {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestLaTeXCompilesAndFitsThePage(t *testing.T) {
 	if _, err := exec.LookPath("pdflatex"); err != nil {
 		t.Skip("pdflatex is not installed")
 	}
-	dir := t.TempDir()
-	document := `\documentclass{article}\usepackage{booktabs}\begin{document}` + "\n" +
-		must(LaTeX(oneColumn("title", awkwardTexts...))) + "\n" + must(LaTeX(comparison(t))) + `\end{document}`
-	if err := os.WriteFile(filepath.Join(dir, "paper.tex"), []byte(document), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	latex := exec.CommandContext(t.Context(), "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
-	latex.Dir = dir
-	if out, err := latex.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s\n%s", err, out, document)
+	symbols := oneColumn("title", "α₀ and xᵢⱼ", "10⁻³ χ² Uᵀ", "η ω Ω ≈ ≠ ∞ √ ‖ ′ ≻ ★ → · ½ … ÷")
+	tables := []string{must(LaTeX(oneColumn("title", awkwardTexts...))), must(LaTeX(symbols)), must(LaTeX(comparison(t)))}
+	// Without graphicx the wide tables still compile, and show that they need it.
+	for packages, fits := range map[string]bool{"booktabs": false, "booktabs,graphicx": true} {
+		dir := t.TempDir()
+		document := `\documentclass[twocolumn]{article}\usepackage{` + packages + `}\begin{document}` + "\n" + strings.Join(tables, "\n") + `\end{document}`
+		if err := os.WriteFile(filepath.Join(dir, "paper.tex"), []byte(document), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		latex := exec.CommandContext(t.Context(), "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex")
+		latex.Dir = dir
+		if out, err := latex.CombinedOutput(); err != nil || bytes.Contains(out, []byte(`Overfull \hbox`)) == fits {
+			t.Errorf("with %s: %v\n%s\n%s", packages, err, out, document)
+		}
 	}
 }

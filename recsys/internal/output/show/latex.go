@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // LaTeX renders each table as a tabular with the rules of booktabs, and all else as comments. All text is escaped.
@@ -31,7 +34,33 @@ func (c Card) LaTeX() string {
 	return b.String()
 }
 
+// narrowestLine is the number of letters that a column of a two-column page holds.
+const narrowestLine = 45
+
+// shrinkToLine opens a box that shrinks if it is wider than the line. Without graphicx it does nothing.
+const shrinkToLine = `\providecommand{\resizebox}[2]{}% load graphicx to fit this table to the line
+\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
+`
+
+// letters is about the table's width in print.
+func (t Table) letters() (width int) {
+	const padding = 3
+	for _, c := range t.Columns {
+		widest := utf8.RuneCountInString(c.Name)
+		for _, cell := range c.Cells {
+			widest = max(widest, utf8.RuneCountInString(cell))
+		}
+		width += widest + padding
+	}
+	return width
+}
+
 func (t Table) writeLaTeX(b *strings.Builder) {
+	end := "\n"
+	if t.letters() > narrowestLine {
+		b.WriteString(shrinkToLine)
+		end = "}\n"
+	}
 	b.WriteString(`\begin{tabular}{`)
 	for _, c := range t.Columns {
 		if c.Numeric {
@@ -47,7 +76,7 @@ func (t Table) writeLaTeX(b *strings.Builder) {
 			b.WriteString("\\midrule\n")
 		}
 	}
-	b.WriteString("\\bottomrule\n\\end{tabular}\n")
+	b.WriteString("\\bottomrule\n\\end{tabular}" + end)
 }
 
 // latexEscapes covers TeX's own characters, those that the end of the row above would take as its argument,
@@ -57,12 +86,21 @@ var latexEscapes = map[rune]string{
 	'^': `\textasciicircum{}`, '~': `\textasciitilde{}`, '<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`,
 	'`': `\textasciigrave{}`, '[': `{[}`, ']': `{]}`, '*': `{*}`,
 	'–': `--`, '−': `$-$`, '±': `$\pm$`, '×': `$\times$`, '≤': `$\le$`, '≥': `$\ge$`,
+	'≈': `$\approx$`, '≠': `$\ne$`, '∞': `$\infty$`, '√': `$\surd$`, '‖': `$\|$`, '′': `$'$`, '≻': `$\succ$`, '★': `$\star$`,
 }
 
 var greekSymbols = map[rune]string{
-	'α': "alpha", 'β': "beta", 'γ': "gamma", 'δ': "delta", 'ε': "epsilon", 'θ': "theta", 'λ': "lambda", 'μ': "mu",
-	'ν': "nu", 'π': "pi", 'ρ': "rho", 'σ': "sigma", 'τ': "tau", 'χ': "chi", 'Δ': "Delta", 'Θ': "Theta", 'Σ': "Sigma",
+	'α': "alpha", 'β': "beta", 'γ': "gamma", 'δ': "delta", 'ε': "epsilon", 'ζ': "zeta", 'η': "eta", 'θ': "theta",
+	'ι': "iota", 'κ': "kappa", 'λ': "lambda", 'μ': "mu", 'ν': "nu", 'ξ': "xi", 'π': "pi", 'ρ': "rho", 'σ': "sigma",
+	'τ': "tau", 'υ': "upsilon", 'φ': "phi", 'χ': "chi", 'ψ': "psi", 'ω': "omega", 'Γ': "Gamma", 'Δ': "Delta",
+	'Θ': "Theta", 'Λ': "Lambda", 'Ξ': "Xi", 'Π': "Pi", 'Σ': "Sigma", 'Φ': "Phi", 'Ψ': "Psi", 'Ω': "Omega",
 }
+
+// Unicode's lowered and raised characters, whose plain forms NFKC gives.
+const (
+	subscripts   = "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"
+	superscripts = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁱᵏⁿᵗᵀ"
+)
 
 var minusSign = regexp.MustCompile(`(^| )-(\d)`)
 
@@ -79,6 +117,10 @@ func latexCell(cell string, numeric bool) string {
 			b.WriteString(latexEscapes[letter])
 		case greekSymbols[letter] != "" && !isGreek(k-1) && !isGreek(k+1): // a symbol, not part of a word
 			b.WriteString(`$\` + greekSymbols[letter] + `$`)
+		case strings.ContainsRune(subscripts, letter):
+			b.WriteString(`\textsubscript{` + latexCell(norm.NFKC.String(string(letter)), false) + "}")
+		case strings.ContainsRune(superscripts, letter):
+			b.WriteString(`\textsuperscript{` + latexCell(norm.NFKC.String(string(letter)), false) + "}")
 		case letter == '-' && k > 0 && letters[k-1] == '-': // two would join into a dash
 			b.WriteString("{}-")
 		default:
