@@ -22,6 +22,9 @@ USER root
 COPY kernel/jupyter/conda.txt /tmp/conda.txt
 RUN micromamba create --yes --quiet --override-channels --channel conda-forge \
         --prefix /opt/jupyter --file /tmp/conda.txt 'jupyterhub-base>=5.4.6,<6'
+# Exported pages need this one script of MathJax, and any platform's package has it.
+RUN micromamba create --yes --quiet --override-channels --channel conda-forge --platform linux-64 --prefix /tmp/mathjax mathjax==3.2.2 \
+    && install -D -m 644 -t /opt/jupyter/lib/mathjax/es5 /tmp/mathjax/lib/mathjax/es5/tex-svg-full.js
 COPY --from=build /opt/prefbook /opt/prefbook
 RUN /opt/prefbook/prefbook install --prefix /opt/jupyter \
     && rm -r /opt/prefbook/prefbook-kernel.kit \

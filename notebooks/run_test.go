@@ -59,9 +59,10 @@ func cellsOf(content []byte) []cell {
 
 // run is what a reader sees of an executed notebook.
 type run struct {
-	dir    string
-	text   string // all its outputs
-	tables []table
+	dir      string
+	notebook []byte // with its outputs
+	text     string // all its outputs
+	tables   []table
 }
 
 // table is a displayed table's rows, each by its columns' names.
@@ -92,7 +93,7 @@ func execute(t *testing.T, content []byte, dir, data string, parameters map[stri
 		t.Fatal(result.Failure)
 	}
 	r := outputsOf([]byte(result.Notebook))
-	r.dir = dir
+	r.dir, r.notebook = dir, []byte(result.Notebook)
 	return r
 }
 

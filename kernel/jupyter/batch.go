@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -69,17 +68,6 @@ func (b *Batch) Load(paths []string) error {
 	return nil
 }
 
-// mayHaveFormulas matches what opens a formula in a notebook's JSON, and the calls that display one.
-var mayHaveFormulas = regexp.MustCompile(`\$|\\\\[(\[]|\\\\begin|Math\(|Latex\(`)
-
-// Modules lists the Python modules that the loaded notebooks need, beyond Jupyter's own.
-func (b *Batch) Modules() []string {
-	if b.HTMLDir != "" && slices.ContainsFunc(b.files, func(f notebookFile) bool { return mayHaveFormulas.Match(f.edited) }) {
-		return []string{formulaModule}
-	}
-	return nil
-}
-
 func sameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
@@ -93,7 +81,7 @@ func (b *Batch) Run(ctx context.Context, env Env, kernel string, report io.Write
 	for _, file := range b.files {
 		start := time.Now()
 		verdict := "ok"
-		if err := b.runFile(ctx, env, kernel, file); err != nil {
+		if err := b.runFile(ctx, env, kernel, file, report); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", file.path, err))
 			verdict = "FAIL"
 		}
@@ -105,7 +93,7 @@ func (b *Batch) Run(ctx context.Context, env Env, kernel string, report io.Write
 	return errors.Join(failures...)
 }
 
-func (b *Batch) runFile(ctx context.Context, env Env, kernel string, file notebookFile) error {
+func (b *Batch) runFile(ctx context.Context, env Env, kernel string, file notebookFile, log io.Writer) error {
 	result, err := env.Execute(ctx, Job{
 		Notebook:    file.edited,
 		Kernel:      []string{kernel},
@@ -117,7 +105,7 @@ func (b *Batch) runFile(ctx context.Context, env Env, kernel string, file notebo
 	}
 	err = errors.Join(
 		saveIn(b.OutputDir, file.name()+".ipynb", []byte(result.Notebook)),
-		b.savePage(ctx, env, file, result.Notebook),
+		b.savePage(ctx, env, file, result.Notebook, log),
 	)
 	if result.Failure != nil {
 		return errors.Join(result.Failure, err)
@@ -129,7 +117,7 @@ func (b *Batch) runFile(ctx context.Context, env Env, kernel string, file notebo
 }
 
 // savePage writes the executed notebook as a web page, if pages are wanted.
-func (b *Batch) savePage(ctx context.Context, env Env, file notebookFile, executed string) error {
+func (b *Batch) savePage(ctx context.Context, env Env, file notebookFile, executed string, log io.Writer) error {
 	if b.HTMLDir == "" {
 		return nil
 	}
@@ -138,7 +126,7 @@ func (b *Batch) savePage(ctx context.Context, env Env, file notebookFile, execut
 	for _, other := range b.files {
 		page.Siblings[pathFrom(dir, other.path)] = other.name() + ".html"
 	}
-	content, err := env.Render(ctx, page)
+	content, err := env.Render(ctx, page, log)
 	if err != nil {
 		return fmt.Errorf("making the web page: %w", err)
 	}

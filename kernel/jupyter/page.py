@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import html
-import itertools
 import json
 import re
 import sys
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
-from xml.etree import ElementTree
 
 import nbformat
 from bs4 import BeautifulSoup
@@ -29,68 +28,51 @@ TEMPLATE = """
 main { max-width: 68em; margin: auto; }
 img { max-width: 100%; }
 pre.mermaid { display: block; }
-math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaVu Math TeX Gyre", math; }
-math[display="block"] { margin: 0.8em 0; padding: 0.3em 0; overflow: auto hidden; }
-mtd[columnalign="left"] { text-align: -webkit-left; text-align: -moz-left; }
-mtd[columnalign="right"] { text-align: -webkit-right; text-align: -moz-right; }
+.cm-editor .highlight pre, .jp-OutputArea-output pre {
+  white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere;
+}
+.jp-RenderedHTMLCommon code { overflow-wrap: anywhere; }
+mjx-container[display="true"] { overflow: auto hidden; padding: 2px 0; }
+.jp-RenderedHTMLCommon mjx-container svg { max-width: none; }
+@media (max-width: 760px) {
+  body.jp-Notebook { margin: 0; padding: 4px; }
+  .jp-InputPrompt, .jp-OutputPrompt { display: none; }
+  .jp-InputArea, .jp-OutputArea-child { display: block; }
+  .jp-InputArea-editor, .jp-OutputArea-child .jp-OutputArea-output, .jp-RenderedHTMLCommon.jp-MarkdownOutput {
+    display: block; box-sizing: border-box; margin-left: 0; padding-right: 0;
+  }
+}
 </style>{% endblock %}
-{% block data_latex scoped %}
-<div class="jp-RenderedHTMLCommon jp-OutputArea-output">{{ output.data["text/latex"] | latex2html }}</div>
-{% endblock %}
 {% block data_svg scoped %}{{ super() | described(output) }}{% endblock %}
 {% block data_png scoped %}{{ super() | described(output) }}{% endblock %}
 {% block data_jpg scoped %}{{ super() | described(output) }}{% endblock %}
 """
 
-DISPLAYED_FORMULA = re.compile(r"\s*\$\$([^$]*)\$\$\s*")
-SLASH_AND_BRACKETS = ("&#x0002F;", "&#x0005B;", "&#x0005D;", "[", "]")
-SUM_AND_PRODUCT = ("&#x02211;", "&#x0220F;")
-LIMITS = {"msub": "munder", "msubsup": "munderover"}
+# JupyterLab's settings. page.go fills the second script.
+MATHJAX = r"""<script>
+MathJax = {
+  tex: {inlineMath: [["$", "$"], ["\\(", "\\)"]]},
+  options: {enableMenu: false},
+  startup: {elements: ["TYPESET"]},
+};
+</script><script id="MathJax-script"></script>"""
+TYPESET = ".jp-RenderedMarkdown, .jp-RenderedLatex, .jp-RenderedHTML"
+NOT_TYPESET = "code, pre, script, style, .mathjax_ignore"
+FORMULA = re.compile(r"\$.+\$|\\[(\[]|\\begin\{", re.DOTALL)
 FIGURE_TEXT = re.compile(r"\[figure: (.*)\]|<plot> (.+)", re.DOTALL)
 
 
-def refine(formula: ElementTree.Element, display: str) -> None:
-    """Follow TeX where the converter does not."""
-    for node in formula.iter():
-        # A bracket grows only after \left or \right, which the converter marks.
-        if node.tag == "mo" and node.text in SLASH_AND_BRACKETS and not node.attrib:
-            node.set("stretchy", "false")
-        # A displayed sum has its limits below and above it.
-        if display == "block" and node.tag in LIMITS and node[0].text in SUM_AND_PRODUCT:
-            node.tag = LIMITS[node.tag]
-        # A function such as log stands apart from an argument that has no brackets.
-        for name, argument in itertools.pairwise(list(node) if node.tag == "mrow" else []):
-            if name.tag == "mi" and re.fullmatch("[a-z]{2,}", name.text or "") and argument.tag != "mo":
-                name.set("style", "margin-right: 0.17em")
-
-
-def mathml(formula: str, display: str) -> str:
-    """Browsers typeset MathML by themselves. A formula that cannot be converted is shown as it was written."""
-    from latex2mathml.converter import convert_to_element  # only a notebook with formulas needs it
-
-    try:
-        element = convert_to_element(
-            re.sub(r"\\(begin|end)\{aligned\}", r"\\\1{align*}", formula), display=display
-        )
-    except Exception:  # noqa: BLE001 - the converter's errors have no common base
-        return f"<code>{html.escape(formula)}</code>"
-    element.set("alttext", formula)
-    refine(element, display)
-    # The converter's text holds character references. All else in it stays escaped.
-    return ElementTree.tostring(element, encoding="unicode").replace("&amp;#x", "&#x")
-
-
 class Renderer(IPythonRenderer):
-    def inline_math(self, body: str) -> str:
-        return mathml(body, "inline")
+    def text(self, text: str) -> str:
+        """A dollar sign that opened no formula, as an escaped one does not, stays a dollar sign."""
+        return re.sub(r"\\?\$", '<span class="mathjax_ignore">$</span>', super().text(text))
 
-    def block_math(self, body: str) -> str:
-        return mathml(body, "block")
+    def inline_html(self, html: str) -> str:
+        """To embed images nbconvert parses each tag alone, which closes it before its content."""
+        return super().inline_html(html) if html.startswith("<img") else html
 
-    def latex_environment(self, name: str, body: str) -> str:
-        if name in ("equation", "equation*"):
-            return mathml(body, "block")
-        return mathml(f"\\begin{{{name}}}{body}\\end{{{name}}}", "block")
+    def block_html(self, html: str) -> str:
+        return super().block_html(html) if "<img" in html else html
 
 
 def markdown2html(source: str, folder: str, attachments: Any = None) -> str:
@@ -99,13 +81,6 @@ def markdown2html(source: str, folder: str, attachments: Any = None) -> str:
     )
     page: str = MarkdownWithMath(renderer=renderer).render(source)
     return page
-
-
-def latex2html(source: str) -> str:
-    formula = DISPLAYED_FORMULA.fullmatch(source)
-    if formula:
-        return mathml(formula[1], "block")
-    return markdown2html(source, "")
 
 
 def described(image: str, output: Any) -> str:
@@ -126,6 +101,15 @@ def move_links(page: BeautifulSoup, request: dict[str, Any]) -> None:
         link["href"] = address._replace(path=path).geturl()
 
 
+def has_formulas(page: BeautifulSoup) -> bool:
+    for block in map(copy.copy, page.select(TYPESET)):
+        for part in block.select(NOT_TYPESET):
+            part.extract()
+        if FORMULA.search(block.get_text()):
+            return True
+    return False
+
+
 def render(request: dict[str, Any]) -> str:
     notebook = nbformat.reads(request["notebook"], as_version=4)
 
@@ -136,11 +120,7 @@ def render(request: dict[str, Any]) -> str:
     class Exporter(HTMLExporter):
         def default_filters(self) -> Any:
             yield from super().default_filters()
-            yield from {
-                "markdown2html": cell_markdown,
-                "latex2html": latex2html,
-                "described": described,
-            }.items()
+            yield from {"markdown2html": cell_markdown, "described": described}.items()
 
     page = BeautifulSoup(Exporter(raw_template=TEMPLATE).from_notebook_node(notebook)[0], "html.parser")
     heading = page.select_one(".jp-RenderedMarkdown h1")
@@ -150,6 +130,8 @@ def render(request: dict[str, Any]) -> str:
             notebook.metadata.get("title") or (heading and heading.get_text().strip()) or request["name"]
         )
     move_links(page, request)
+    if page.body and has_formulas(page):
+        page.body.append(BeautifulSoup(MATHJAX.replace("TYPESET", TYPESET), "html.parser"))
     return str(page)
 
 

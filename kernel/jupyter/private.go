@@ -54,11 +54,8 @@ func private(ctx context.Context, log io.Writer) (Env, error) {
 
 // installSteps gives the commands that create the environment in dir, with the best tool on PATH.
 func installSteps(ctx context.Context, dir string) ([][]string, error) {
-	for _, name := range []string{"micromamba", "mamba", "conda"} {
-		if tool, err := exec.LookPath(name); err == nil {
-			create := []string{tool, "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
-			return [][]string{append(create, strings.Fields(condaPins)...)}, nil
-		}
+	if create := condaCreate(dir); create != nil {
+		return [][]string{append(create, strings.Fields(condaPins)...)}, nil
 	}
 	python, err := findPython(ctx)
 	if err != nil {
@@ -66,4 +63,14 @@ func installSteps(ctx context.Context, dir string) ([][]string, error) {
 	}
 	pip := []string{filepath.Join(dir, "bin", "python3"), "-m", "pip", "install", "--quiet"}
 	return [][]string{{python, "-m", "venv", dir}, append(pip, strings.Fields(pipPins)...)}, nil
+}
+
+// condaCreate gives the command that creates an environment in dir, less its packages, or nil if PATH has no conda.
+func condaCreate(dir string) []string {
+	for _, name := range []string{"micromamba", "mamba", "conda"} {
+		if tool, err := exec.LookPath(name); err == nil {
+			return []string{tool, "create", "--yes", "--quiet", "--prefix", dir, "--override-channels", "--channel", "conda-forge"}
+		}
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ The first failing cell stops its notebook, and is named.`,
 			if err := batch.Load(paths); err != nil {
 				return err
 			}
-			kernel, env, err := install.Setup(ctx, log, batch.Modules()...)
+			kernel, env, err := install.Setup(ctx, log)
 			if err != nil {
 				return err
 			}

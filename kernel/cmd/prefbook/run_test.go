@@ -130,7 +130,7 @@ func TestRunMakesAPageThatStandsAlone(t *testing.T) {
 import "github.com/prefbook/prefbook/recsys"
 import "github.com/prefbook/prefbook/recsys/datasets"
 import "github.com/prefbook/prefbook/recsys/plots"`,
-		"display.Markdown(`# Tea & cake\n\n$x^2$, $\\text{<script>}$, $\\frac{1}{$, [next](b.ipynb#top), [notes](notes.md) ![logo](logo.svg)`)",
+		"display.Markdown(`# Tea & cake\n\n$x^2$, $\\text{<script>}$, $\\frac{1}{$, H<sub>2</sub>O, [next](b.ipynb#top), [notes](notes.md) ![logo](logo.svg)`)",
 		"display.Math(`\\begin{aligned} a &= b \\end{aligned}`)",
 		`plots.LineXY([]float64{1, 2}, []float64{3, 4}).XLabel("\"cups\"")`,
 		`data, err := datasets.Synthetic{Users: 30, Items: 20, Ratings: 300}.Generate(ctx)
@@ -138,19 +138,24 @@ split, err := recsys.Holdout{}.Split(data.Ratings)
 type slow struct{}
 func (slow) FitModel(ctx context.Context, r *recsys.Ratings) (recsys.Model, error) { time.Sleep(400 * time.Millisecond); return recsys.ItemMean{}.Fit(ctx, r) }
 _, err = recsys.Compare{Models: []recsys.Fitter{recsys.Named("slow", slow{})}}.Run(ctx, split)`)
-	saveNotebook(t, "in/b.ipynb", "n := 1")
+	saveNotebook(t, "in/b.ipynb", `import ("slices"; "github.com/go-gota/gota/series")`,
+		`prices := series.Strings(slices.Repeat([]string{"$5 or $6"}, 50)); prices`, "prices")
 	saveText(t, "in/logo.svg", `<svg xmlns="http://www.w3.org/2000/svg"/>`)
 	if err := command(t, "run", "--html", "out", "in/a.ipynb", "in/b.ipynb"); err != nil {
 		t.Fatal(err)
 	}
 	head, body, _ := strings.Cut(readText(t, "out/a.html"), "<body")
 	wantParts(t, head, "<title>Tea &amp; cake</title>")
-	wantParts(t, body, "<msup>", "<mtable", "&lt;script&gt;", `<code>\frac{1}{</code>`, `alt='line chart of "cups"'`,
-		`href="b.html#top"`, `href="../in/notes.md"`, `alt="logo" src="data:image/svg+xml`)
+	wantParts(t, body, "$x^2$", `$\text{&lt;script&gt;}$`, `\begin{aligned} a &amp;= b`, `<script id="MathJax-script">(function`, `alt='line chart of "cups"'`,
+		"H<sub>2</sub>O", `href="b.html#top"`, `href="../in/notes.md"`, `alt="logo" src="data:image/svg+xml`)
 	for _, unwanted := range []string{"<script", "<progress", `src="http`, "@import"} {
-		if strings.Contains(head+body, unwanted) {
+		if content, _, _ := strings.Cut(body, "</main>"); strings.Contains(head+content, unwanted) {
 			t.Errorf("the page has %s", unwanted)
 		}
 	}
-	wantParts(t, readText(t, "out/b.html"), "<title>b</title>")
+	plain := readText(t, "out/b.html")
+	wantParts(t, plain, "<title>b</title>", "10 of 50 rows")
+	if scripts := strings.Count(plain, "<script"); scripts != 1 {
+		t.Errorf("a page with two tables and no formula has %d scripts, want the one that sorts them", scripts)
+	}
 }
