@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/prefbook/prefbook/kernel/cachedir"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
 )
 
@@ -146,11 +147,66 @@ func TestUnchangedCellIsNotBuiltAgain(t *testing.T) {
 	k, err := kit.Open(kit.Beside(path))
 	must(t, err)
 	broken := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(broken, k.CC), []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	must(t, os.WriteFile(filepath.Join(broken, kit.Words(k.CC)[0]), []byte("#!/bin/sh\nexit 1\n"), 0o700))
 	c := startBinary(t, path, home, "PATH="+broken)
 	c.expect("%compile\n6 * 7", "42")
 	if text := c.run("%compile\n6 * 8").text; !strings.Contains(text, "this cell is interpreted") || !strings.HasSuffix(text, "48\n") {
 		t.Errorf("with a broken C compiler, a new cell gave:\n%s", text)
+	}
+}
+
+func TestDamagedCellIsBuiltAgain(t *testing.T) {
+	needCompiler(t)
+	path, err := binary()
+	must(t, err)
+	cache := t.TempDir()
+	env := []string{"HOME=" + cache, "XDG_CACHE_HOME=" + cache}
+	startBinary(t, path, env...).expect("%compile\n6 * 7", "42")
+	plugin := ""
+	must(t, filepath.WalkDir(cache, func(file string, entry os.DirEntry, err error) error {
+		if err == nil && entry.Name() == "cell.so" {
+			plugin = file
+		}
+		return err
+	}))
+	whole, err := os.ReadFile(plugin)
+	must(t, err)
+	must(t, os.Remove(plugin)) // the first kernel still has it mapped
+	must(t, os.WriteFile(plugin, whole[:len(whole)/2], 0o600))
+	startBinary(t, path, env...).expect("%compile\n6 * 7", "42")
+}
+
+func TestCompiledCellWaitsForARunningInstall(t *testing.T) {
+	needCompiler(t)
+	path, err := binary()
+	must(t, err)
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CACHE_HOME", "")
+	_, unlock, err := cachedir.Lock(t.Context(), cachedir.Installing)
+	must(t, err)
+	early := filepath.Join(home, "kernel")
+	must(t, kit.CopyKernel(early, path))
+	must(t, os.RemoveAll(kit.Beside(early)))
+
+	c := startBinary(t, early, "HOME="+home)
+	c.expect("6 * 7", "42")
+	const cell = "%compile\ntype T int\nimport `reflect`\nreflect.TypeOf(T(0)).Name()"
+	if o := c.await(c.submit(cell), func(m message) {
+		if m.kind == "stream" {
+			c.interrupt()
+		}
+	}); o.reply["ename"] != "interrupted" {
+		t.Errorf("an interrupted wait gave:\n%s", o.text)
+	}
+	o := c.await(c.submit(cell), func(m message) {
+		if m.kind == "stream" {
+			must(t, kit.CopyKernel(early, path))
+			unlock()
+		}
+	})
+	if !strings.HasPrefix(o.text, "note: waiting") || !strings.HasSuffix(o.text, "once\nT\n") {
+		t.Errorf("got:\n%s", o.text)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 )
 
 // Write calls write for the new contents of path. If anything fails, the old file stays as it was.
+// The path is one that the user has chosen, so a symbolic link there stays, and its target is replaced.
 func Write(path string, write func(io.Writer) error) error {
 	return WriteMode(path, 0o666, write)
 }
@@ -23,6 +24,16 @@ func WriteFile(path string, contents []byte) error {
 		_, err := w.Write(contents)
 		return err
 	})
+}
+
+// ReplaceFile is WriteFile for a path that the program has chosen: a symbolic link there is replaced, and its target left alone.
+func ReplaceFile(path string, contents []byte) error {
+	if _, err := os.Readlink(path); err == nil {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	return WriteFile(path, contents)
 }
 
 // WriteMode is Write with the mode, before the umask, of a new file. An old file keeps its own.

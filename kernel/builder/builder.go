@@ -16,7 +16,15 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/prefbook/prefbook/kernel/cachedir"
+	"github.com/prefbook/prefbook/kernel/internal/kit"
 )
+
+const kernelFile = "prefbook-kernel"
+
+// compilerHeap has the compiler collect garbage less often, which saves a fifth of its time. The environment overrides it.
+var compilerHeap = []string{"GOGC=400", "GOMEMLIMIT=1500MiB"}
 
 // Options says what to build.
 type Options struct {
@@ -24,6 +32,7 @@ type Options struct {
 	With         []string  // further packages to link in: MODULE@VERSION, or local paths
 	GOOS, GOARCH string    // the target; empty means this machine
 	Static       bool      // build without cgo, so that the kernel runs anywhere but cannot compile cells
+	NoKit        bool      // leave the kit to a later call
 	Log          io.Writer // receives progress; may be nil
 }
 
@@ -42,41 +51,59 @@ func Build(ctx context.Context, o Options) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return cached(key, "prefbook-kernel", func(scratch, output string) error { return b.make(ctx, scratch, output) })
+	dir, err := cached(key, func(empty string) error { return cmp.Or(b.make(ctx, empty), b.unchanged(ctx, key)) })
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, kernelFile)
+	if b.cc == "" || b.NoKit {
+		return path, nil
+	}
+	err = cachedir.Ensure(kit.Beside(path), func(empty string) error {
+		return cmp.Or(b.writeKit(ctx, empty, b.flags(dir)), b.unchanged(ctx, key))
+	})
+	if err != nil && ctx.Err() == nil && len(b.extras) > 0 { // not all assembly can be linked dynamically
+		b.logf("Cells with %%compile will be interpreted: %v", err)
+		return path, nil
+	}
+	return path, err
 }
 
-func (b *build) make(ctx context.Context, scratch, output string) error {
-	b.logf("Compiling the kernel's packages (a few minutes the first time)")
-	var flags []string
-	if b.cc != "" {
-		flags = append(flags, pureGo)
+// make leaves the kernel in dir.
+func (b *build) make(ctx context.Context, dir string) error {
+	b.logf("Compiling the kernel's packages (a minute or two the first time)")
+	if err := b.require(ctx, dir); err != nil {
+		return err
 	}
-	if len(b.extras) > 0 {
-		more, err := b.require(ctx, scratch)
-		if err != nil {
-			return err
-		}
-		flags = append(flags, more...)
-	}
+	flags := b.flags(dir)
 	paths, err := b.list(ctx, flags)
 	if err != nil {
 		return err
 	}
+	scratch, err := os.MkdirTemp(dir, "")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
 	overlay, err := b.overlay(ctx, scratch, flags, paths)
 	if err != nil {
 		return err
 	}
 	b.logf("Linking the kernel")
-	args := []string{"build", "-o", output, "-ldflags=-s -w", "-overlay=" + overlay, "-buildvcs=false"}
-	if _, err = b.goCommand(ctx, slices.Concat(args, flags, []string{"./" + entryDir})...); err != nil || b.cc == "" {
-		return err
-	}
-	err = b.writeKit(ctx, output, flags, paths)
-	if err != nil && ctx.Err() == nil && len(b.extras) > 0 { // not all assembly can be linked dynamically
-		b.logf("Cells with %%compile will be interpreted: %v", err)
-		return nil
-	}
+	args := []string{"build", "-o", filepath.Join(dir, kernelFile), "-ldflags=-s -w", "-overlay=" + overlay, "-buildvcs=false"}
+	_, err = b.goCommand(ctx, slices.Concat(args, flags, []string{"./" + entryDir})...)
 	return err
+}
+
+// flags returns the go command's flags for the kernel in dir.
+func (b *build) flags(dir string) (flags []string) {
+	if !b.Static {
+		flags = append(flags, pureGo)
+	}
+	if len(b.extras) > 0 {
+		flags = append(flags, modFile(dir), "-mod=mod")
+	}
+	return flags
 }
 
 type build struct {
@@ -99,7 +126,8 @@ func newBuild(o Options) (*build, error) {
 		return nil, fmt.Errorf("%s is not prefbook's source: %w", o.Source, err)
 	}
 	o.GOOS, o.GOARCH = cmp.Or(o.GOOS, runtime.GOOS), cmp.Or(o.GOARCH, runtime.GOARCH)
-	b := &build{Options: o, env: append(os.Environ(), "CGO_ENABLED=0", "GOWORK=off", "GOOS="+o.GOOS, "GOARCH="+o.GOARCH)}
+	settings := []string{"CGO_ENABLED=0", "GOWORK=off", "GOOS=" + o.GOOS, "GOARCH=" + o.GOARCH}
+	b := &build{Options: o, env: slices.Concat(compilerHeap, os.Environ(), settings)}
 	for _, with := range o.With {
 		e, err := parseExtra(with)
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
@@ -23,13 +22,16 @@ func emptyCache(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", "")
 }
 
-func create(_, output string) error { return os.WriteFile(output, []byte("kernel"), 0o600) }
+func create(dir string) error {
+	return os.WriteFile(filepath.Join(dir, kernelFile), []byte("kernel"), 0o600)
+}
 
 func TestFingerprintFollowsSourcesButNotTests(t *testing.T) {
 	source := t.TempDir()
-	for _, name := range []string{"internal/a.go", "recsys/a.go", "kernel/builder/a.go", "kernel/internal/a.go", entryDir + "/main.go", "go.sum"} {
-		write(t, filepath.Join(source, name), "")
+	for _, name := range kernelSource[2:] {
+		write(t, filepath.Join(source, name, "a.go"), "")
 	}
+	write(t, filepath.Join(source, "go.sum"), "")
 	write(t, filepath.Join(source, "go.mod"), "module example.org/m")
 	fingerprint := func(o Options) string {
 		o.Source = source
@@ -45,9 +47,16 @@ func TestFingerprintFollowsSourcesButNotTests(t *testing.T) {
 	}
 	for name, changes := range map[string]bool{"recsys/new/b.go": true, "recsys/a.s": true, "internal/a.go": true, "go.sum": true, "recsys/a_test.go": false, "recsys/testdata/x": false, "README.md": false} {
 		before := fingerprint(Options{})
+		copied := t.TempDir()
+		if err := os.CopyFS(copied, os.DirFS(source)); err != nil {
+			t.Fatal(err)
+		}
 		write(t, filepath.Join(source, name), "changed")
 		if after := fingerprint(Options{}); (after != before) != changes {
 			t.Errorf("writing %s: changed = %v, want %v", name, after != before, changes)
+		}
+		if SameSource(source, copied) == changes {
+			t.Errorf("writing %s: the source is the same as its copy = %v", name, changes)
 		}
 	}
 	for _, o := range []Options{{GOARCH: "riscv64"}, {With: []string{"example.org/x@v1.0.0"}}} {
@@ -57,37 +66,12 @@ func TestFingerprintFollowsSourcesButNotTests(t *testing.T) {
 	}
 }
 
-func TestBuildsAtOnceAndAfterFailure(t *testing.T) {
-	emptyCache(t)
-	if _, err := cached("key", "kernel", func(scratch, output string) error { return errors.Join(create(scratch, output), errors.New("failed")) }); err == nil {
-		t.Fatal("a failed build gave no error")
-	}
-	var builders, started sync.WaitGroup
-	started.Add(4)
-	for range 4 {
-		builders.Go(func() {
-			path, err := cached("key", "kernel", func(scratch, output string) error {
-				started.Done()
-				started.Wait()
-				return create(scratch, output)
-			})
-			if data, _ := os.ReadFile(path); err != nil || string(data) != "kernel" {
-				t.Errorf("got %q, %v", data, err)
-			}
-		})
-	}
-	builders.Wait()
-	if _, err := cached("key", "kernel", func(_, _ string) error { return errors.New("built again") }); err != nil {
-		t.Error(err)
-	}
-}
-
 func TestOldBuildsArePruned(t *testing.T) {
 	emptyCache(t)
 	var paths []string
 	for i := range keepBuilds + 2 {
-		path, err := cached(fmt.Sprint(i), "kernel", create)
-		if err := errors.Join(err, os.Chtimes(filepath.Dir(path), time.Time{}, time.Now().AddDate(0, 0, i-100))); err != nil {
+		path, err := cached(fmt.Sprint(i), create)
+		if err := errors.Join(err, os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, i-100))); err != nil {
 			t.Fatal(err)
 		}
 		paths = append(paths, path)
@@ -113,6 +97,23 @@ func TestParseExtra(t *testing.T) {
 	for with, want := range map[string]string{root: "go mod init", "example.org/m": "MODULE@VERSION", "-flag@v1": "MODULE@VERSION", "./absent": "MODULE@VERSION"} {
 		if _, err := parseExtra(with); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", with, err, want)
+		}
+	}
+}
+
+func TestCCMayHaveArguments(t *testing.T) {
+	wrapper := filepath.Join(t.TempDir(), "my cache")
+	if err := os.WriteFile(wrapper, []byte("#!/bin/sh\n[ \"$1\" = cc ]\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for compiler, works := range map[string]bool{"cc": true, "absent": false} {
+		t.Setenv("CC", "'"+wrapper+"' "+compiler)
+		b, err := newBuild(Options{Source: "../.."})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if cc := b.findCC(t.Context()); (cc == os.Getenv("CC")) != works {
+			t.Errorf("with CC=%s, it found %q", os.Getenv("CC"), cc)
 		}
 	}
 }

@@ -1,9 +1,11 @@
 package builder
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -12,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/prefbook/prefbook/kernel/cachedir"
 )
 
 const (
@@ -19,54 +23,29 @@ const (
 	keepFor    = 30 * time.Minute // and so does any that another process may still be writing or copying
 )
 
-// cached returns the file that is stored under key, calling create if there is none.
-// Each call works in a folder of its own and ends with a rename, so calls need no lock.
-func cached(key, name string, create func(scratch, output string) error) (string, error) {
-	root, err := os.UserCacheDir()
+// kernelSource lists the parts of the module that go into a kernel.
+var kernelSource = []string{"go.mod", "go.sum", "internal", "recsys", "kernel/builder", "kernel/cachedir", "kernel/internal", entryDir}
+
+// cached returns the folder that is stored under key, calling fill if there is none, or only a damaged one.
+func cached(key string, fill func(empty string) error) (string, error) {
+	root, err := cachedir.Path("kernels")
 	if err != nil {
 		return "", err
 	}
-	root = filepath.Join(root, "prefbook", "kernels")
 	dir := filepath.Join(root, key)
-	path := filepath.Join(dir, name)
-	if _, err := os.Stat(path); err == nil {
-		_ = os.Chtimes(dir, time.Time{}, time.Now()) // a read-only cache is still a cache
-		return path, nil
-	}
-	if err := os.MkdirAll(root, 0o750); err != nil {
+	if err := cachedir.Ensure(dir, fill); err != nil {
 		return "", err
 	}
-	scratch, err := os.MkdirTemp(root, "building-")
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	built := filepath.Join(scratch, "built")
-	if err := os.Mkdir(built, 0o755); err != nil {
-		return "", err
-	}
-	if err := create(scratch, filepath.Join(built, name)); err != nil {
-		return "", err
-	}
-	if _, err := os.Stat(path); err == nil {
-		return path, nil // another process has built the same meanwhile
-	}
-	_ = os.RemoveAll(dir) // if someone has deleted just the kernel
-	if err := os.Rename(built, dir); err != nil {
-		if _, absent := os.Stat(path); absent != nil {
-			return "", err
-		}
-	}
-	prune(root, scratch)
-	return path, nil
+	prune(root)
+	return dir, nil
 }
 
 // prune removes old builds. One that cannot be removed now is tried again after the next build.
-func prune(root, scratch string) {
+func prune(root string) {
 	entries, _ := os.ReadDir(root)
 	var builds []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && entry.Name() != filepath.Base(scratch) {
+		if info, err := entry.Info(); err == nil {
 			builds = append(builds, info)
 		}
 	}
@@ -86,21 +65,43 @@ func (b *build) fingerprint(ctx context.Context) (string, error) {
 	}
 	hash := sha256.New()
 	_, _ = fmt.Fprintln(hash, toolchain, b.extras, b.cc) // a hash cannot fail
-	var roots []string
-	for _, name := range []string{"go.mod", "go.sum", "internal", "recsys", "kernel/builder", "kernel/internal", entryDir} {
-		roots = append(roots, filepath.Join(b.Source, name))
+	if b.cc != "" {
+		_, _ = fmt.Fprintln(hash, b.Source) // a kit fits only a kernel that was compiled in the same folder
 	}
 	for _, e := range b.extras {
-		if e.dir != "" {
-			roots = append(roots, e.dir)
+		if e.dir == "" {
+			continue
 		}
-	}
-	for _, root := range roots {
-		if err := hashTree(hash, root); err != nil {
+		if err := hashTree(hash, e.dir); err != nil {
 			return "", err
 		}
 	}
-	return hex.EncodeToString(hash.Sum(nil)[:12]), nil
+	err = hashSource(hash, b.Source)
+	return hex.EncodeToString(hash.Sum(nil)[:12]), err
+}
+
+// unchanged fails if the build no longer has the fingerprint key, under which its result would be kept.
+func (b *build) unchanged(ctx context.Context, key string) error {
+	now, err := b.fingerprint(ctx)
+	if err == nil && now != key {
+		return errors.New("the kernel's source was edited while it was compiled: try again")
+	}
+	return err
+}
+
+// SameSource reports whether two folders hold the source of the same kernel.
+func SameSource(a, b string) bool {
+	var hashesA, hashesB bytes.Buffer
+	return hashSource(&hashesA, a) == nil && hashSource(&hashesB, b) == nil && bytes.Equal(hashesA.Bytes(), hashesB.Bytes())
+}
+
+func hashSource(hash io.Writer, source string) error {
+	for _, name := range kernelSource {
+		if err := hashTree(hash, filepath.Join(source, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // hashTree hashes every file that is not a test's, since any of them may be embedded.

@@ -54,27 +54,28 @@ func localExtra(folder string) (extra, error) {
 	}
 }
 
-// require adds the extras to a copy of go.mod, and returns the flags that select the copy.
-func (b *build) require(ctx context.Context, scratch string) ([]string, error) {
+func modFile(dir string) string { return "-modfile=" + filepath.Join(dir, "go.mod") }
+
+// require leaves in dir a copy of go.mod with the extras added.
+func (b *build) require(ctx context.Context, dir string) error {
 	for _, name := range []string{"go.mod", "go.sum"} {
 		data, err := os.ReadFile(filepath.Join(b.Source, name))
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if err := os.WriteFile(filepath.Join(scratch, name), data, 0o600); err != nil {
-			return nil, err
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			return err
 		}
 	}
-	copied := "-modfile=" + filepath.Join(scratch, "go.mod")
 	for _, e := range b.extras {
 		b.logf("Adding %s", e.pkg)
-		args := []string{"get", copied, e.pkg + "@" + e.version}
+		args := []string{"get", modFile(dir), e.pkg + "@" + e.version}
 		if e.dir != "" {
-			args = []string{"mod", "edit", copied, "-require=" + e.module + "@" + e.version, "-replace=" + e.module + "=" + e.dir}
+			args = []string{"mod", "edit", modFile(dir), "-require=" + e.module + "@" + e.version, "-replace=" + e.module + "=" + e.dir}
 		}
 		if _, err := b.goCommand(ctx, args...); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return []string{copied, "-mod=mod"}, nil
+	return nil
 }

@@ -2,11 +2,14 @@ package builder
 
 import (
 	"context"
+	"debug/buildinfo"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
+	"github.com/prefbook/prefbook/kernel/cachedir"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
 )
 
@@ -14,6 +17,7 @@ import (
 var pluginSettings = []string{"GOOS", "GOARCH", "GOAMD64", "GOARM64", "GOEXPERIMENT", "GOFIPS140"}
 
 // pureGo keeps C out of the standard library: cgo serves only to load plugins.
+// The launcher compiles the command with the same tags, so that the two share their packages.
 const pureGo = "-tags=netgo,osusergo"
 
 // findCC returns the C compiler if a kernel that loads plugins can be built, and otherwise "".
@@ -26,7 +30,8 @@ func (b *build) findCC(ctx context.Context) string {
 		return ""
 	}
 	// A compiler may lack the C library's headers, or be a stub that asks for developer tools.
-	probe := exec.CommandContext(ctx, cc, "-fsyntax-only", "-x", "c", "-")
+	words := append(kit.Words(cc), "-fsyntax-only", "-x", "c", "-")
+	probe := exec.CommandContext(ctx, words[0], words[1:]...)
 	probe.Stdin = strings.NewReader("#include <dlfcn.h>\n#include <pthread.h>\n")
 	if probe.Run() != nil {
 		return ""
@@ -34,9 +39,20 @@ func (b *build) findCC(ctx context.Context) string {
 	return cc
 }
 
-// writeKit compiles the linked packages again, for plugins, and puts them beside the kernel.
-func (b *build) writeKit(ctx context.Context, kernel string, flags, paths []string) error {
+// Complete reports whether a kernel has its kit whole, or can have none.
+func Complete(kernel string) bool {
+	info, err := buildinfo.ReadFile(kernel)
+	loadsPlugins := err == nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"})
+	return !loadsPlugins || cachedir.Intact(kit.Beside(kernel))
+}
+
+// writeKit compiles the linked packages again, for plugins, and puts them in the empty folder dir.
+func (b *build) writeKit(ctx context.Context, dir string, flags []string) error {
 	b.logf("Compiling the packages again, for %%compile")
+	paths, err := b.list(ctx, flags)
+	if err != nil {
+		return err
+	}
 	args := []string{"list", "-deps", "-export", "-buildmode=plugin", "-gcflags=all=-dwarf=false", "-f", "{{.ImportPath}} {{.Export}}"}
 	list, err := b.goCommand(ctx, slices.Concat(args, flags, paths, []string{"runtime/cgo", modulePath + "/kernel/internal/compile/hook"})...)
 	if err != nil {
@@ -57,5 +73,5 @@ func (b *build) writeKit(ctx context.Context, kernel string, flags, paths []stri
 	for i, name := range pluginSettings {
 		env = append(env, name+"="+values[i])
 	}
-	return kit.Write(kit.Beside(kernel), values[len(pluginSettings)], b.cc, env, archives)
+	return kit.Write(dir, values[len(pluginSettings)], b.cc, env, archives)
 }

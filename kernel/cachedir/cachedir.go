@@ -1,4 +1,4 @@
-// Package cachedir lends out folders in the user's cache, each to one process at a time.
+// Package cachedir keeps folders in the user's cache whole, whatever runs at the same time or is killed.
 package cachedir
 
 import (
@@ -10,14 +10,22 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Lock waits for the named folder, and returns its path. The folder may not exist yet.
-func Lock(ctx context.Context, name string) (dir string, unlock func(), err error) {
+// Installing is the name that "prefbook install" locks while it runs.
+const Installing = "install"
+
+// Path returns the path of the named folder, which may not exist yet.
+func Path(name string) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	dir = filepath.Join(cache, "prefbook", name)
-	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
+	root := filepath.Join(cache, "prefbook")
+	return filepath.Join(root, name), os.MkdirAll(root, 0o755)
+}
+
+// Lock waits until no other process has the named folder, and returns its [Path].
+func Lock(ctx context.Context, name string) (dir string, unlock func(), err error) {
+	if dir, err = Path(name); err != nil {
 		return "", nil, err
 	}
 	lock := flock.New(dir + ".lock")

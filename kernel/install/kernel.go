@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -31,20 +32,33 @@ func Setup(ctx context.Context, log io.Writer, modules ...string) (kernel string
 	return kernel, env, err
 }
 
-// Kernel returns the path of the kernel that lab, run and grade use. It has the modules that the
+// Kernel returns the path of the kernel that run and grade use. It has the modules that the
 // user's registered kernel has linked in. Progress goes to log.
 func Kernel(ctx context.Context, log io.Writer) (string, error) {
+	return likeRegistered(ctx, builder.Options{Log: log})
+}
+
+// KernelSoon is [Kernel] without the wait for the kit, which only cells with %compile need.
+// If the kit is still to be built, complete is false, and "prefbook install" adds it.
+func KernelSoon(ctx context.Context, log io.Writer) (path string, complete bool, err error) {
+	if path, err = likeRegistered(ctx, builder.Options{Log: log, NoKit: true}); err != nil {
+		return "", false, err
+	}
+	shipped, _ := prebuilt() // with none, no path equals it
+	return path, path == shipped || builder.Complete(path), nil
+}
+
+func likeRegistered(ctx context.Context, o builder.Options) (string, error) {
 	dataDir, err := jupyter.UserDataDir()
 	if err != nil {
 		return "", err
 	}
-	with, err := jupyter.LinkedModules(dataDir)
-	if err != nil {
+	if o.With, err = jupyter.LinkedModules(dataDir); err != nil {
 		return "", err
 	}
-	binary, err := KernelWith(ctx, with, log)
-	if err != nil && len(with) > 0 {
-		err = fmt.Errorf("%w\nThe kernel links in %s; \"prefbook install --reset\" drops that", err, strings.Join(with, ", "))
+	binary, err := provide(ctx, o)
+	if err != nil && len(o.With) > 0 {
+		err = fmt.Errorf("%w\nThe kernel links in %s; \"prefbook install --reset\" drops that", err, strings.Join(o.With, ", "))
 	}
 	return binary, err
 }
@@ -52,7 +66,11 @@ func Kernel(ctx context.Context, log io.Writer) (string, error) {
 // KernelWith returns a kernel with just the given further modules, each MODULE@VERSION or a local
 // path: the prebuilt one of a release if that will do, or else a cached build of the command's source.
 func KernelWith(ctx context.Context, with []string, log io.Writer) (string, error) {
-	if binary, err := prebuilt(); err == nil && len(with) == 0 {
+	return provide(ctx, builder.Options{With: with, Log: log})
+}
+
+func provide(ctx context.Context, o builder.Options) (string, error) {
+	if binary, err := prebuilt(); err == nil && len(o.With) == 0 {
 		return binary, nil
 	}
 	if _, err := fs.Stat(embedded, "go.mod"); err != nil {
@@ -73,7 +91,17 @@ func KernelWith(ctx context.Context, with []string, log io.Writer) (string, erro
 	if err := WriteSource(source); err != nil {
 		return "", err
 	}
-	return builder.Build(ctx, builder.Options{Source: source, With: with, Log: log})
+	o.Source = source
+	if builder.SameSource(checkout(), source) {
+		o.Source = checkout() // there, the command's own packages are compiled already
+	}
+	return builder.Build(ctx, o)
+}
+
+// checkout returns the folder in which this program was compiled, unless that was done with -trimpath.
+func checkout() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(file, "..", "..", "..")
 }
 
 // AddModules returns linked followed by added. A module that is named again takes its new version,

@@ -79,7 +79,7 @@ func Register(dataDir, binary string, with []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return dir, atomicfile.WriteFile(filepath.Join(dir, "kernel.json"), content)
+	return dir, atomicfile.ReplaceFile(filepath.Join(dir, "kernel.json"), content)
 }
 
 // LinkedModules returns the further modules of the kernel registered in dataDir, if there is one.

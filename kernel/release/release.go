@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/prefbook/prefbook/internal/atomicfile"
 	"github.com/prefbook/prefbook/kernel/builder"
 	"github.com/prefbook/prefbook/kernel/install"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
@@ -52,7 +53,7 @@ func Build(ctx context.Context, dir string, o Options) error {
 	if err := kit.CopyKernel(filepath.Join(dir, install.KernelFile), kernel); err != nil {
 		return err
 	}
-	if err := copyFile(filepath.Join(dir, "LICENSE"), filepath.Join(o.Checkout, "LICENSE"), 0o644); err != nil {
+	if err := copyFile(filepath.Join(dir, "LICENSE"), filepath.Join(o.Checkout, "LICENSE")); err != nil {
 		return err
 	}
 	fmt.Fprintln(o.Log, "Building the command")
@@ -64,7 +65,7 @@ func Build(ctx context.Context, dir string, o Options) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(filepath.Join(dir, "THIRD-PARTY-NOTICES.txt"), notices, 0o644)
+	return writeFile(filepath.Join(dir, "THIRD-PARTY-NOTICES.txt"), notices)
 }
 
 // stage fills dir with a module that has no tests and no solutions, so none can reach a binary.
@@ -91,7 +92,7 @@ func stage(dir, checkout string) error {
 		}
 	}
 	for name, content := range files {
-		if err := writeFile(filepath.Join(dir, "notebooks", name), content, 0o644); err != nil {
+		if err := writeFile(filepath.Join(dir, "notebooks", name), content); err != nil {
 			return err
 		}
 	}
@@ -123,26 +124,25 @@ func Archive(ctx context.Context, dir string, o Options) (path string, err error
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	file, err := os.Create(filepath.Join(dir, name+".tar.gz"))
-	if err != nil {
-		return "", err
-	}
-	compressed := gzip.NewWriter(file)
-	archive := tar.NewWriter(compressed)
-	return file.Name(), errors.Join(archive.AddFS(os.DirFS(root)), archive.Close(), compressed.Close(), file.Close())
+	path = filepath.Join(dir, name+".tar.gz")
+	return path, atomicfile.Write(path, func(w io.Writer) error {
+		compressed := gzip.NewWriter(w)
+		archive := tar.NewWriter(compressed)
+		return errors.Join(archive.AddFS(os.DirFS(root)), archive.Close(), compressed.Close())
+	})
 }
 
-func copyFile(dst, src string, mode os.FileMode) error {
+func copyFile(dst, src string) error {
 	content, err := os.ReadFile(src)
 	if err != nil {
 		return err
 	}
-	return writeFile(dst, content, mode)
+	return writeFile(dst, content)
 }
 
-func writeFile(path string, content []byte, mode os.FileMode) error {
+func writeFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return os.WriteFile(path, content, mode)
+	return atomicfile.ReplaceFile(path, content)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/prefbook/prefbook/kernel/cachedir"
 	"github.com/prefbook/prefbook/kernel/install"
 	"github.com/prefbook/prefbook/kernel/jupyter"
 )
@@ -27,6 +28,10 @@ func installCommand() *cobra.Command {
 			}
 			if err != nil {
 				return err
+			}
+			// Kernels wait on this lock for their kit. A release installs even where there is no cache to hold it.
+			if _, unlock, err := cachedir.Lock(cmd.Context(), cachedir.Installing); err == nil {
+				defer unlock()
 			}
 			var modules []string
 			if !reset {

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/prefbook/prefbook/kernel/install"
 	"github.com/prefbook/prefbook/kernel/jupyter"
@@ -54,8 +56,21 @@ func workingFolder(args []string) (string, error) {
 func serve(cmd *cobra.Command, lab jupyter.Lab) error {
 	ctx := cmd.Context()
 	log := cmd.ErrOrStderr()
-	kernel, env, err := install.Setup(ctx, log)
-	if err != nil {
+	var (
+		env      jupyter.Env
+		kernel   string
+		complete bool
+	)
+	setup, settingUp := errgroup.WithContext(ctx)
+	setup.Go(func() (err error) {
+		env, err = jupyter.Find(settingUp, log)
+		return err
+	})
+	setup.Go(func() (err error) {
+		kernel, complete, err = install.KernelSoon(settingUp, log)
+		return err
+	})
+	if err := setup.Wait(); err != nil {
 		return err
 	}
 	written, err := fillFolder(&lab, log)
@@ -67,7 +82,23 @@ func serve(cmd *cobra.Command, lab jupyter.Lab) error {
 		return err
 	}
 	fmt.Fprintln(log, "Your notebooks are in", lab.Dir)
+	if !complete {
+		if err := installInBackground(log); err != nil {
+			return err
+		}
+	}
 	return env.Serve(lab, kernel)
+}
+
+// installInBackground starts "prefbook install", which outlives this program's turning into Jupyter.
+func installInBackground(log io.Writer) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	background := exec.Command("nice", self, "install")
+	background.Stderr = log
+	return background.Start()
 }
 
 // fillFolder copies the shipped notebooks to the lab's folder, unless that holds a course.

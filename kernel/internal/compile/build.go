@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prefbook/prefbook/kernel/cachedir"
 	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/cell"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
@@ -34,25 +35,24 @@ type build struct {
 	imports map[string][]byte // the archives of earlier cells, by import path
 }
 
-// run calls use with the plugin's file and the package's archive. It builds them unless the cache has them.
-func (b build) run(ctx context.Context, use func(file string, archive []byte) error) error {
-	cache, _ := os.UserCacheDir() // without one, nothing is kept
-	if cache != "" {
-		cache = filepath.Join(cache, "prefbook", "cells")
-	}
-	kept := filepath.Join(cache, path.Base(b.path))
-	if archive, err := os.ReadFile(filepath.Join(kept, archiveFile)); err == nil && cache != "" {
-		_ = os.Chtimes(kept, time.Time{}, time.Now()) // a read-only cache is still a cache
-		if use(filepath.Join(kept, pluginFile), archive) == nil {
-			return nil
+// run calls use with the folder of the plugin and the package's archive. It builds them unless the cache has them whole.
+func (b build) run(ctx context.Context, use func(dir string) error) error {
+	if cache, err := cachedir.Path("cells"); err == nil {
+		dir := filepath.Join(cache, path.Base(b.path))
+		var failure error
+		err := cachedir.Ensure(dir, func(empty string) error {
+			prune(cache, cacheBytes)
+			failure = b.make(ctx, empty)
+			return failure
+		})
+		if failure != nil {
+			return failure
 		}
-		_ = os.RemoveAll(kept) // it is damaged
+		if err == nil {
+			return use(dir)
+		}
 	}
-	_ = os.MkdirAll(cache, 0o700)
-	dir, err := os.MkdirTemp(cache, "building-")
-	if err != nil {
-		dir, err = os.MkdirTemp("", "prefbook-cell-")
-	}
+	dir, err := os.MkdirTemp("", "prefbook-cell-") // the cache cannot be written
 	if err != nil {
 		return Unavailable(err.Error())
 	}
@@ -60,17 +60,7 @@ func (b build) run(ctx context.Context, use func(file string, archive []byte) er
 	if err := b.make(ctx, dir); err != nil {
 		return err
 	}
-	archive, err := os.ReadFile(filepath.Join(dir, archiveFile))
-	if err != nil {
-		return err
-	}
-	if err := use(filepath.Join(dir, pluginFile), archive); err != nil {
-		return err
-	}
-	if cache != "" && os.Rename(dir, kept) == nil {
-		prune(cache, cacheBytes)
-	}
-	return nil
+	return use(dir)
 }
 
 // make leaves the archive and the plugin in dir.
@@ -153,7 +143,7 @@ func prune(cache string, most int64) {
 				most -= file.Size()
 			}
 		}
-		abandoned := strings.HasPrefix(info.Name(), "building-") && time.Since(info.ModTime()) > time.Hour
+		abandoned := strings.HasPrefix(info.Name(), cachedir.Unfinished) && time.Since(info.ModTime()) > time.Hour
 		if most < 0 || abandoned {
 			_ = os.RemoveAll(dir)
 		}

@@ -11,7 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"go/types"
-	"os/exec"
+	"os"
+	"path/filepath"
 	"plugin"
 	"reflect"
 	"strings"
@@ -42,9 +43,10 @@ func (e *Error) Error() string { return e.Message }
 // Compiler is the back end that compiles. A process can have only one.
 type Compiler struct {
 	backend.Notebook
-	kit   func() (*kit.Kit, error)
-	units sync.Map                // import path to *unit
-	homes map[types.Object]string // a compiled type or generic function to the import path of its package
+	folder string                  // of the kit
+	kit    *kit.Kit                // nil until it has been opened
+	units  sync.Map                // import path to *unit
+	homes  map[types.Object]string // a compiled type or generic function to the import path of its package
 }
 
 // unit is a loaded plugin.
@@ -61,39 +63,15 @@ const pathPrefix = "prefbook/cell/"
 // New returns a compiler that uses the kit in a folder. With no folder, it is unavailable.
 func New(notebook backend.Notebook, folder string) *Compiler {
 	setHooks(notebook.Runtime)
-	return &Compiler{
-		Notebook: notebook,
-		kit:      sync.OnceValues(func() (*kit.Kit, error) { return openKit(folder) }),
-		homes:    map[types.Object]string{},
-	}
-}
-
-func openKit(folder string) (*kit.Kit, error) {
-	if folder == "" {
-		return nil, Unavailable("the grader does not compile")
-	}
-	k, err := kit.Open(folder)
-	if err != nil {
-		return nil, Unavailable("this kernel was built without a C compiler or comes from an archive. Install Go and gcc or clang, then prefbook from its source")
-	}
-	if _, err := exec.LookPath(k.CC); err != nil {
-		return nil, Unavailable("the C compiler " + k.CC + " is not on PATH")
-	}
-	return k, nil
-}
-
-// Available returns nil if cells can be compiled, and otherwise an [Unavailable].
-func (c *Compiler) Available() error {
-	_, err := c.kit()
-	return err
+	return &Compiler{Notebook: notebook, folder: folder, homes: map[types.Object]string{}}
 }
 
 // Prepare implements backend.Backend.
 func (c *Compiler) Prepare(ctx context.Context, checked *check.Cell, events backend.Events) (run func(), err error) {
-	k, err := c.kit()
-	if err != nil {
+	if err := c.awaitKit(ctx); err != nil {
 		return nil, err
 	}
+	k := c.kit
 	p, err := c.translate(checked)
 	if err != nil {
 		return nil, err
@@ -120,13 +98,14 @@ func (c *Compiler) load(ctx context.Context, k *kit.Kit, path string, p *program
 	b := build{kit: k, path: path, source: strings.ReplaceAll(p.source, fileMark, "/"+path), imports: map[string][]byte{}}
 	c.collect(b.imports, p)
 	u := &unit{program: p, checked: *checked}
-	err := b.run(ctx, func(file string, archive []byte) error {
+	err := b.run(ctx, func(dir string) (err error) {
 		hook.Loaded = nil
-		if _, err := plugin.Open(file); err != nil {
+		if _, err := plugin.Open(filepath.Join(dir, pluginFile)); err != nil {
 			return Unavailable(err.Error())
 		}
-		u.Cell, u.archive = hook.Loaded, archive
-		return nil
+		u.Cell = hook.Loaded
+		u.archive, err = os.ReadFile(filepath.Join(dir, archiveFile))
+		return err
 	})
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err()

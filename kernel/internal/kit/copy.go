@@ -5,8 +5,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // CopyKernel puts the kernel src at dst, with its kit if it has one. Both are made beside their places and
@@ -25,37 +27,41 @@ func CopyKernel(dst, src string) error {
 	if err := share(kernel, src); err != nil {
 		return err
 	}
-	k, err := Open(Beside(src))
-	hasKit := !errors.Is(err, fs.ErrNotExist)
-	if hasKit && err == nil {
-		err = k.place(kernel+suffix, k.files())
-	}
-	if hasKit && err != nil {
+	if err := copyKit(kernel+suffix, Beside(src)); err != nil {
 		return err
 	}
 	if err := os.RemoveAll(dst + suffix); err != nil {
 		return err
 	}
-	if err := os.Rename(kernel, dst); err != nil || !hasKit {
+	if err := os.Rename(kernel, dst); err != nil {
 		return err
 	}
-	return os.Rename(kernel+suffix, dst+suffix)
-}
-
-// files returns the paths of the kit's tools and archives, by name.
-func (k *Kit) files() map[string]string {
-	files := map[string]string{"compile": k.Tool("compile"), "link": k.Tool("link")}
-	for _, name := range k.Packages {
-		files[name] = filepath.Join(k.Dir, name)
+	if err := os.Rename(kernel+suffix, dst+suffix); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
-	return files
+	return nil
 }
 
-// place makes the new folder dir, and fills it with files, given by their new names.
+// copyKit makes the new folder dst a copy of the kit src, if there is one.
+func copyKit(dst, src string) error {
+	k, err := Open(src)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	files := map[string]string{}
+	for _, name := range slices.AppendSeq(slices.Clone(tools), maps.Values(k.Packages)) {
+		files[name] = filepath.Join(src, name)
+	}
+	if err := os.Mkdir(dst, 0o755); err != nil {
+		return err
+	}
+	return k.place(dst, files)
+}
+
+// place adds the manifest to dir, and files, given by their new names.
 func (k *Kit) place(dir string, files map[string]string) error {
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
 	for name, from := range files {
 		if err := share(filepath.Join(dir, name), from); err != nil {
 			return err
@@ -73,6 +79,10 @@ func share(dst, src string) error {
 	if resolved, err := filepath.EvalSymlinks(src); err == nil && os.Link(resolved, dst) == nil {
 		return nil
 	}
+	return copyFile(dst, src)
+}
+
+func copyFile(dst, src string) error {
 	in, err := os.Open(src)
 	if err != nil {
 		return err

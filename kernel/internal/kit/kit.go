@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,8 @@ const (
 	suffix       = ".kit" // after the kernel's name
 	manifestFile = "kit.json"
 )
+
+var tools = []string{"compile", "link"}
 
 // Kit describes a kit's folder.
 type Kit struct {
@@ -58,10 +61,26 @@ func (k *Kit) ImportConfig() string {
 	return config.String()
 }
 
-// Write makes a kit in dir. archives maps import paths to files in Go's build cache, which are named by their content.
+var word = regexp.MustCompile(`"([^"]*)"|'([^']*)'|(\S+)`)
+
+// Words splits a command such as "ccache gcc", as the go command splits CC.
+func Words(command string) (words []string) {
+	for _, match := range word.FindAllStringSubmatch(command, -1) {
+		words = append(words, match[1]+match[2]+match[3])
+	}
+	return words
+}
+
+// Write makes a kit in the empty folder dir. archives maps import paths to files in Go's build cache,
+// which are named by their content.
 func Write(dir, toolDir, cc string, env []string, archives map[string]string) error {
+	for _, name := range tools { // never linked, so that nothing done to a kit can reach Go's own
+		if err := copyFile(filepath.Join(dir, name), filepath.Join(toolDir, name)); err != nil {
+			return err
+		}
+	}
 	k := Kit{Env: env, CC: cc, Packages: map[string]string{}}
-	files := map[string]string{"compile": filepath.Join(toolDir, "compile"), "link": filepath.Join(toolDir, "link")}
+	files := map[string]string{}
 	hash := sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(archives)) {
 		name := filepath.Base(archives[path]) + ".a"

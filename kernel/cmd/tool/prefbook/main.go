@@ -36,8 +36,10 @@ func build(log io.Writer) (binary string, err error) {
 	if binary, err = binaryPath(); err != nil {
 		return "", err
 	}
-	cmd := exec.Command("go", "build", "-v", "-buildvcs=false", "-o", binary, command)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0") // it needs no C compiler, nor one that works
+	// The tags and the heap are those of package builder, which then finds these packages compiled.
+	cmd := exec.Command("go", "build", "-v", "-buildvcs=false", "-tags=netgo,osusergo", "-ldflags=-w", "-o", binary, command)
+	cmd.Env = append([]string{"GOGC=400", "GOMEMLIMIT=1500MiB"}, os.Environ()...)
+	cmd.Env = append(cmd.Env, "CGO_ENABLED=0") // it needs no C compiler, nor one that works
 	output, err := cmd.StderrPipe()
 	if err != nil {
 		return "", err
