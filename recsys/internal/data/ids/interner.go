@@ -2,7 +2,7 @@ package ids
 
 import (
 	"slices"
-	"strings"
+	"unsafe"
 )
 
 // smallIDs bounds the whole-number ids that are looked up in a slice, which is faster than hashing.
@@ -10,9 +10,12 @@ const smallIDs = 1 << 22
 
 // Interner numbers ids in order of first appearance. Its zero value is ready to use.
 type Interner struct {
-	names   []string
-	numbers map[string]int32
-	small   []int32 // at the value of a small whole-number id: its number plus one
+	names  []string
+	text   []byte  // holds the latest names, which saves allocating each
+	small  []int32 // at the value of a small whole-number id: its number plus one
+	slots  slots   // of the other ids
+	hashed int     // how many those are
+	sink   int32   // keeps the compiler from dropping AddAll's early reads
 }
 
 // Len is the number of distinct ids.
@@ -27,27 +30,84 @@ func (t *Interner) Names() []string { return t.names }
 // Add returns name's number.
 func (t *Interner) Add(name string) int32 {
 	if value, ok := smallValue(name); ok {
-		if value >= len(t.small) {
-			t.small = append(t.small, make([]int32, value+1-len(t.small))...)
-		}
-		if t.small[value] == 0 {
-			t.small[value] = t.insert(name) + 1
-		}
-		return t.small[value] - 1
+		return t.addSmall(name, value)
 	}
-	n, ok := t.numbers[name]
-	if !ok {
-		if t.numbers == nil {
-			t.numbers = map[string]int32{}
-		}
-		n = t.insert(name)
-		t.numbers[t.names[n]] = n
-	}
-	return n
+	head, tail := keyOf(name)
+	return t.addKeyed(name, head, tail)
 }
 
+// AddAll appends the number of each name. It is several times as fast as Add on many ids, as it waits for
+// the memory of a whole run of them at once.
+func (t *Interner) AddAll(numbers []int32, names []string) []int32 {
+	const run = 64
+	var keys [run]slot
+	for names := range slices.Chunk(names, run) {
+		for k, name := range names {
+			if value, ok := smallValue(name); ok {
+				keys[k].number = int32(value)
+				continue
+			}
+			keys[k].number = -1
+			keys[k].head, keys[k].tail = keyOf(name)
+		}
+		t.prefetch(keys[:len(names)])
+		for k, name := range names {
+			if key := &keys[k]; key.number >= 0 {
+				numbers = append(numbers, t.addSmall(name, int(key.number)))
+			} else {
+				numbers = append(numbers, t.addKeyed(name, key.head, key.tail))
+			}
+		}
+	}
+	return numbers
+}
+
+// prefetch reads where each key's search starts. No branch waits for a read, so they all overlap.
+func (t *Interner) prefetch(keys []slot) {
+	if t.hashed == 0 {
+		return
+	}
+	var sum int32
+	for _, key := range keys {
+		sum += t.slots[t.slots.home(key.head, key.tail)].number
+	}
+	t.sink = sum
+}
+
+func (t *Interner) addSmall(name string, value int) int32 {
+	if value >= len(t.small) {
+		t.small = append(t.small, make([]int32, value+1-len(t.small))...)
+	}
+	if t.small[value] == 0 {
+		t.small[value] = t.insert(name) + 1
+	}
+	return t.small[value] - 1
+}
+
+func (t *Interner) addKeyed(name string, head uint64, tail uint32) int32 {
+	if 2*t.hashed >= len(t.slots) {
+		t.slots = t.slots.doubled()
+	}
+	e := t.slots.find(name, head, tail, t.names)
+	if e.number == 0 {
+		*e = slot{head, tail, t.insert(name) + 1}
+		t.hashed++
+	}
+	return e.number - 1
+}
+
+// insert copies name, which may be part of a large buffer.
 func (t *Interner) insert(name string) int32 {
-	t.names = append(t.names, strings.Clone(name)) // name may be part of a large buffer
+	const mostText = 16 << 10
+	if len(name) > cap(t.text)-len(t.text) {
+		t.text = make([]byte, 0, len(name)+min(2*cap(t.text), mostText))
+	}
+	start := len(t.text)
+	t.text = append(t.text, name...)
+	if len(t.names) == cap(t.names) {
+		t.names = slices.Grow(t.names, len(t.names)) // append would grow a long list by only a quarter
+	}
+	t.names = append(t.names, unsafe.String(unsafe.SliceData(t.text[start:]), len(name))) // those bytes are never written again
 	return int32(len(t.names) - 1)
 }
 
@@ -82,15 +142,13 @@ func Merge(interners ...*Interner) (index *Index, positions [][]int32) {
 	all := interners[0]
 	positions = make([][]int32, len(interners))
 	for k := 1; k < len(interners); k++ {
-		positions[k] = make([]int32, interners[k].Len())
-		for n, name := range interners[k].names {
-			positions[k][n] = all.Add(name)
-		}
+		positions[k] = all.AddAll(make([]int32, 0, interners[k].Len()), interners[k].names)
 	}
-	names := all.sortedNames()
-	positions[0] = make([]int32, len(names))
-	for position, name := range names {
-		positions[0][all.Add(name)] = int32(position)
+	names := make([]string, all.Len())
+	positions[0] = make([]int32, all.Len())
+	for position, number := range all.sortedNumbers() {
+		names[position] = all.names[number]
+		positions[0][number] = int32(position)
 	}
 	for _, list := range positions[1:] {
 		Renumber(list, positions[0])
@@ -98,21 +156,19 @@ func Merge(interners ...*Interner) (index *Index, positions [][]int32) {
 	return New(names), positions
 }
 
-// sortedNames need not compare ids that are all small numbers, and not too sparse: their slice is in order.
-func (t *Interner) sortedNames() []string {
+// sortedNumbers need not compare ids that are all small numbers, and not too sparse: their slice is in order.
+func (t *Interner) sortedNumbers() []int32 {
 	const slotsPerID = 256 // about as quick to pass over as one id is to sort
-	if len(t.numbers) > 0 || len(t.small) > slotsPerID*len(t.names) {
-		names := slices.Clone(t.names)
-		slices.SortFunc(names, Compare)
-		return names
+	if t.hashed > 0 || len(t.small) > slotsPerID*len(t.names) {
+		return order(t.names)
 	}
-	names := make([]string, 0, len(t.names))
+	numbers := make([]int32, 0, len(t.names))
 	for _, number := range t.small {
 		if number > 0 {
-			names = append(names, t.names[number-1])
+			numbers = append(numbers, number-1)
 		}
 	}
-	return names
+	return numbers
 }
 
 // Renumber replaces each n in list by positions[n].

@@ -1,22 +1,20 @@
 package build
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // RatingsBuilder gathers ratings in any order, on any number of threads. Fill its parts, and then
 // call Gather and Merge.
 type RatingsBuilder struct {
-	Name, Unit string // the source, and what it calls a row
-	Timed      bool
+	Name  string                // of the source
+	Where func(line int) string // names a row of it, as in "line 7"
+	Timed bool
 
 	parts   []*Part
 	batches []*Batch // of all parts, in the source's order, once gathered
@@ -32,13 +30,15 @@ const cacheLine = 64
 type Part struct {
 	Users, Items ids.Interner
 	builder      *RatingsBuilder
+	index        int
 	batches      []*Batch
+	waiting      [2][]string     // the last batch's users and items that are still to be numbered
 	_            [cacheLine]byte // keeps two threads apart
 }
 
 // Batch is a run of ratings, in the source's order.
 type Batch struct {
-	place        int
+	part, place  int
 	users, items []int32
 	values       []float64
 	times        []int64
@@ -50,7 +50,7 @@ type lineMark struct{ position, offset int }
 
 // NewPart adds a thread's share. It is not safe for concurrent use.
 func (b *RatingsBuilder) NewPart() *Part {
-	part := &Part{builder: b}
+	part := &Part{builder: b, index: len(b.parts)}
 	b.parts = append(b.parts, part)
 	return part
 }
@@ -61,7 +61,7 @@ func (p *Part) NewBatch(place, rows int) (*Batch, error) {
 	if err := p.builder.reserve(rows); err != nil {
 		return nil, err
 	}
-	b := &Batch{place: place, users: make([]int32, 0, rows), items: make([]int32, 0, rows), values: make([]float64, 0, rows)}
+	b := &Batch{part: p.index, place: place, users: make([]int32, 0, rows), items: make([]int32, 0, rows), values: make([]float64, 0, rows)}
 	if p.builder.Timed {
 		b.times = make([]int64, 0, rows)
 	}
@@ -96,12 +96,46 @@ func (b *Batch) Full() bool { return len(b.users) == cap(b.users) }
 
 // Add adds a rating. The time is ignored unless the builder is Timed.
 func (b *Batch) Add(user, item int32, rating float64, time int64, line int) {
-	if offset := line - len(b.users); offset != b.offset {
-		b.offset = offset
-		b.shifts = append(b.shifts, lineMark{len(b.users), offset})
-	}
 	b.users = append(b.users, user)
 	b.items = append(b.items, item)
+	b.addValue(rating, time, line)
+}
+
+// Add adds a rating to the last batch, and leaves its ids for Number.
+func (p *Part) Add(user, item string, rating float64, time int64, line int) {
+	p.waiting[0] = append(p.waiting[0], user)
+	p.waiting[1] = append(p.waiting[1], item)
+	p.batches[len(p.batches)-1].addValue(rating, time, line)
+}
+
+// BadID is what cannot be meant as an id, and where it stands.
+type BadID struct {
+	Line   int
+	IsItem bool
+	Err    error
+}
+
+// Number numbers the ids of the last batch, all at once as that is faster. It returns the first bad one.
+func (p *Part) Number() *BadID {
+	b := p.batches[len(p.batches)-1]
+	users, userAt, userErr := p.Users.AddAllChecked(b.users, p.waiting[0])
+	items, itemAt, itemErr := p.Items.AddAllChecked(b.items, p.waiting[1])
+	b.users, b.items = users, items
+	p.waiting = [2][]string{p.waiting[0][:0], p.waiting[1][:0]}
+	switch {
+	case userErr != nil && (itemErr == nil || userAt <= itemAt):
+		return &BadID{Line: b.line(userAt), Err: userErr}
+	case itemErr != nil:
+		return &BadID{Line: b.line(itemAt), IsItem: true, Err: itemErr}
+	}
+	return nil
+}
+
+func (b *Batch) addValue(rating float64, time int64, line int) {
+	if offset := line - len(b.values); offset != b.offset {
+		b.offset = offset
+		b.shifts = append(b.shifts, lineMark{len(b.values), offset})
+	}
 	b.values = append(b.values, rating+0) // −0 + 0 is 0
 	if b.times != nil {
 		b.times = append(b.times, time)
@@ -116,73 +150,6 @@ func (b *Batch) line(k int) int {
 		}
 	}
 	return k
-}
-
-// Gather sorts the ratings by user and item. Repeats stay, in the source's order.
-func (b *RatingsBuilder) Gather() (Ratings, error) {
-	var r Ratings
-	if err := b.renumber(&r); err != nil {
-		return r, err
-	}
-	if r.Users.Len() == 0 {
-		return r, fmt.Errorf("%s: %w", b.Name, ErrNoRatings)
-	}
-	counts := make([]int, r.Users.Len())
-	for _, batch := range b.batches {
-		for _, u := range batch.users {
-			counts[u]++
-		}
-	}
-	m := &r.ByUser
-	m.Pattern = sparse.Pattern{Cols: r.Items.Len(), Start: sparse.Starts(counts)}
-	var group sync.WaitGroup
-	group.Go(func() { m.Col = byRow(b.batches, m.Start, func(b *Batch) []int32 { return b.items }) })
-	if b.Timed {
-		group.Go(func() { r.Times = byRow(b.batches, m.Start, func(b *Batch) []int64 { return b.times }) })
-	}
-	m.Val = byRow(b.batches, m.Start, func(b *Batch) []float64 { return b.values })
-	group.Wait()
-	b.repeats = r.sortRows()
-	return r, nil
-}
-
-// renumber gives r the ids of all parts, and puts all batches in order and in r's numbering.
-func (b *RatingsBuilder) renumber(r *Ratings) error {
-	var users, items []*ids.Interner
-	names := 0
-	for _, p := range b.parts {
-		users = append(users, &p.Users)
-		items = append(items, &p.Items)
-		b.batches = append(b.batches, p.batches...)
-		names += p.Users.Len() + p.Items.Len()
-	}
-	if err := memory.Check("indexing the ids of "+b.Name, IDBytes*float64(names)+b.sortedBytes()*float64(b.rows)); err != nil {
-		return err
-	}
-	var userAt, itemAt [][]int32
-	r.Users, userAt = ids.Merge(users...)
-	r.Items, itemAt = ids.Merge(items...)
-	slices.SortStableFunc(b.batches, func(x, y *Batch) int { return x.place - y.place })
-	return parallel.Each(context.Background(), parallel.Even(len(b.parts), 1), func(p, _ int) {
-		for _, batch := range b.parts[p].batches {
-			ids.Renumber(batch.users, userAt[p])
-			ids.Renumber(batch.items, itemAt[p])
-		}
-	})
-}
-
-// byRow lays one field of the batches out by user, each user's in the source's order.
-func byRow[T any](batches []*Batch, start []int, field func(*Batch) []T) []T {
-	laid := make([]T, start[len(start)-1])
-	next := slices.Clone(start)
-	for _, batch := range batches {
-		values := field(batch)
-		for k, u := range batch.users {
-			laid[next[u]] = values[k]
-			next[u]++
-		}
-	}
-	return laid
 }
 
 // Merge leaves one value for each user and item of what Gather gave. With a nil merger the latest
@@ -214,9 +181,9 @@ func (b *RatingsBuilder) place(user int, item int32, value float64, time int64) 
 	for _, batch := range b.batches {
 		for k, u := range batch.users {
 			if int(u) == user && batch.items[k] == item && batch.values[k] == value && (!b.Timed || batch.times[k] == time) {
-				return fmt.Sprint(b.Unit, " ", batch.line(k))
+				return b.Where(batch.line(k))
 			}
 		}
 	}
-	return "several " + b.Unit + "s"
+	return "several rows"
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
 
+const ratingsPerBlock = 1 << 15
+
 // sortRows sorts each row by item, stably, and reports whether any has an item twice.
 func (r *Ratings) sortRows() bool {
-	const ratingsPerBlock = 1 << 15
 	var repeats atomic.Bool
 	m := r.ByUser
 	blocks := parallel.ByCost(m.Rows(), ratingsPerBlock, m.Count)
@@ -50,8 +51,9 @@ func (s *rowSorter) sort(items []int32, limit int) {
 	for k, item := range items {
 		s.keys = append(s.keys, uint64(item)<<32|uint64(k))
 	}
-	if len(items) < 32 {
-		slices.Sort(s.keys)
+	s.spare = slices.Grow(s.spare[:0], len(s.keys))[:len(s.keys)]
+	if len(items) < 40 {
+		s.rankSort()
 	} else {
 		s.radixSort(32 + bits.Len(uint(limit)))
 	}
@@ -60,9 +62,20 @@ func (s *rowSorter) sort(items []int32, limit int) {
 	}
 }
 
+// rankSort puts each key after as many as are less. On a short row that beats any sort that branches.
+func (s *rowSorter) rankSort() {
+	for _, key := range s.keys {
+		rank := uint64(0)
+		for _, other := range s.keys {
+			rank += (other - key) >> 63 // keys are below 1<<63
+		}
+		s.spare[rank] = key
+	}
+	s.keys, s.spare = s.spare, s.keys
+}
+
 // radixSort has no branch to mispredict, which on a typical row makes it several times as fast as comparing.
 func (s *rowSorter) radixSort(topBit int) {
-	s.spare = slices.Grow(s.spare[:0], len(s.keys))[:len(s.keys)]
 	for shift := 32; shift < topBit; shift += 8 {
 		var next [256]int32
 		for _, key := range s.keys {
@@ -93,28 +106,37 @@ func permute[T any](values []T, keys []uint64, scratch []T) []T {
 
 // SortRepeats orders a user's values for one item by time and then by size, and not as they came.
 func (r Ratings) SortRepeats() {
-	type event struct {
-		time  int64
-		value float64
-	}
-	var events []event
 	m := r.ByUser
-	for u := range m.Rows() {
-		for lo := m.Start[u]; lo < m.Start[u+1]; lo += len(events) {
-			events = events[:0]
-			for k := lo; k < m.Start[u+1] && m.Col[k] == m.Col[lo]; k++ {
-				events = append(events, event{r.timeAt(k), m.Val[k]})
-			}
-			if len(events) == 1 {
-				continue
-			}
-			slices.SortFunc(events, func(x, y event) int { return cmp.Or(cmp.Compare(x.time, y.time), cmp.Compare(x.value, y.value)) })
-			for n, e := range events {
-				m.Val[lo+n] = e.value
-				if r.Times != nil {
-					r.Times[lo+n] = e.time
+	_ = parallel.Each(context.Background(), parallel.ByCost(m.Rows(), ratingsPerBlock, m.Count), func(first, end int) { // only a context makes it fail
+		var events []event
+		for u := first; u < end; u++ {
+			for k := m.Start[u]; k+1 < m.Start[u+1]; k++ {
+				if m.Col[k] == m.Col[k+1] {
+					hi := r.endOfRepeats(u, k)
+					events = r.sortEvents(k, hi, events[:0])
+					k = hi - 1
 				}
 			}
 		}
+	})
+}
+
+type event struct {
+	time  int64
+	value float64
+}
+
+// sortEvents sorts the values at lo:hi, and returns its scratch space.
+func (r *Ratings) sortEvents(lo, hi int, events []event) []event {
+	for k := lo; k < hi; k++ {
+		events = append(events, event{r.timeAt(k), r.ByUser.Val[k]})
 	}
+	slices.SortFunc(events, func(x, y event) int { return cmp.Or(cmp.Compare(x.time, y.time), cmp.Compare(x.value, y.value)) })
+	for n, e := range events {
+		r.ByUser.Val[lo+n] = e.value
+		if r.Times != nil {
+			r.Times[lo+n] = e.time
+		}
+	}
+	return events
 }

@@ -164,7 +164,7 @@ func (l *clickLog) eachClick(visit func(click impression, skipped []int32) error
 		case k == 0 || above.user != row.user || above.session != row.session:
 			skipped = skipped[:0]
 		case above.position == row.position:
-			return l.RowError(row.line, fmt.Errorf("position %v of this list is also in %s %d: name the column that tells lists apart in ClickColumns.Session", row.position, l.Unit(), above.line))
+			return l.RowError(row.line, fmt.Errorf("position %v of this list is also in %s: name the column that tells lists apart in ClickColumns.Session", row.position, l.Place(above.line)))
 		}
 		if !row.clicked {
 			skipped = append(skipped, row.item)

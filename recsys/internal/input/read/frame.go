@@ -1,39 +1,33 @@
 package read
 
 import (
-	"math"
+	"cmp"
+	"context"
 	"slices"
+	"sync"
 
 	"github.com/go-gota/gota/dataframe"
-	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
-// frameCellBytes is a cell as a list holds it, as a series does, and in gota's copy of that.
-const frameCellBytes = 64
+// frameReader gathers a frame's columns, a piece for each block.
+type frameReader struct {
+	table   *table.Table
+	parsers []*valueParser // nil for a column of text
 
-// frameColumn gathers one column of a frame.
-type frameColumn struct {
-	parser  *valueParser // nil for text
-	texts   []string
-	numbers []any // nil marks a missing one
+	mutex  sync.Mutex
+	pieces []*framePiece
+	room   build.Growth
 }
 
-func (c *frameColumn) add(cell string) error {
-	if c.parser == nil {
-		c.texts = append(c.texts, cell)
-		return nil
-	}
-	x, err := c.parser.number(cell)
-	if math.IsNaN(x) {
-		c.numbers = append(c.numbers, nil)
-	} else {
-		c.numbers = append(c.numbers, x)
-	}
-	return err
+// framePiece holds each column of a block, as text or as numbers.
+type framePiece struct {
+	index, rows, bytes int
+	texts              []table.Cells
+	numbers            [][]float64
 }
 
 // DataFrame reads any table. Every column is text, except those named in numeric.
@@ -43,47 +37,109 @@ func (s Source) DataFrame(numeric ...string) (dataframe.DataFrame, error) {
 		return dataframe.DataFrame{}, err
 	}
 	defer t.Close()
-	columns, err := s.frameColumns(t, numeric)
+	parsers, err := s.frameColumns(t, numeric)
 	if err != nil {
 		return dataframe.DataFrame{}, err
 	}
-	room := build.Growth{Job: "reading " + t.Name}
-	err = t.Each(func(cells []string, line int) error {
-		size := frameCellBytes * len(columns)
-		for c := range columns {
-			cell := ""
-			if c < len(cells) {
-				cell = cells[c]
-			}
-			size += len(cell)
-			if err := columns[c].add(cell); err != nil {
-				return t.CellError(line, c, err)
-			}
-		}
-		return room.Add(size)
-	})
+	r := frameReader{table: t, parsers: parsers, room: build.Growth{Job: "reading " + t.Name}}
+	if err := t.Scan(r.newWorker); err != nil {
+		return dataframe.DataFrame{}, err
+	}
+	df, err := r.join(cmp.Or(s.Context, context.Background()))
 	if err != nil {
 		return dataframe.DataFrame{}, err
 	}
-	names := t.Header
-	if names == nil {
-		names = ids.Numbered(t.Width())
-	}
-	var all []series.Series
-	for c, name := range names {
-		switch column := columns[c]; {
-		case column.parser != nil:
-			all = append(all, series.New(column.numbers, series.Float, name))
-		case c == 0 && t.RowNumbers:
-		case name != "" || slices.ContainsFunc(column.texts, func(cell string) bool { return cell != "" }): // or it is a margin
-			all = append(all, series.New(column.texts, series.String, name))
-		}
-	}
-	df := dataframe.New(all...)
 	return df, s.respell(df)
 }
 
-func (s Source) frameColumns(t *table.Table, numeric []string) ([]frameColumn, error) {
+func (r *frameReader) newWorker() table.Worker {
+	const mostBytes = 16 << 20 // a workbook's shared strings can make a block of any size
+	var p *framePiece
+	return func(b table.Block) error {
+		p = r.newPiece(b, p)
+		err := b.Each(func(cells []string, line int) error {
+			if p.bytes > mostBytes {
+				if err := r.keep(p); err != nil {
+					return err
+				}
+				p = r.newPiece(b, p)
+			}
+			return r.add(p, cells, line)
+		})
+		return cmp.Or(err, r.keep(p))
+	}
+}
+
+// newPiece has a little more room than the last one, if any, took.
+func (r *frameReader) newPiece(b table.Block, last *framePiece) *framePiece {
+	width := len(r.parsers)
+	p := &framePiece{index: b.Index, texts: make([]table.Cells, width), numbers: make([][]float64, width)}
+	for c := 0; last != nil && c < width; c++ {
+		p.texts[c] = last.texts[c].Next()
+	}
+	return p
+}
+
+func (r *frameReader) keep(p *framePiece) error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.pieces = append(r.pieces, p)
+	return r.room.Add(p.bytes)
+}
+
+func (r *frameReader) add(p *framePiece, cells []string, line int) error {
+	p.rows++
+	for c, parser := range r.parsers {
+		cell := ""
+		if c < len(cells) {
+			cell = cells[c]
+		}
+		p.bytes += build.FrameCellBytes + len(cell)
+		if parser == nil {
+			p.texts[c].Add(cell)
+			continue
+		}
+		x, err := parser.number(cell)
+		if err != nil {
+			return r.table.CellError(line, c, err)
+		}
+		p.numbers[c] = append(p.numbers[c], x)
+	}
+	return nil
+}
+
+// join leaves out pandas' row numbers, and a margin.
+func (r *frameReader) join(ctx context.Context) (dataframe.DataFrame, error) {
+	slices.SortStableFunc(r.pieces, func(a, b *framePiece) int { return a.index - b.index })
+	names := r.table.Header
+	if names == nil {
+		names = ids.Numbered(len(r.parsers))
+	}
+	var columns []build.FrameColumn
+	for c, name := range names {
+		column := build.FrameColumn{Name: name}
+		size := 0
+		for _, p := range r.pieces {
+			if r.parsers[c] != nil {
+				column.Numbers = append(column.Numbers, p.numbers[c])
+			} else {
+				column.Texts = append(column.Texts, &p.texts[c])
+				size += p.texts[c].Size()
+			}
+		}
+		isRowNumbers := c == 0 && r.table.RowNumbers
+		if r.parsers[c] != nil || !isRowNumbers && (name != "" || size > 0) {
+			columns = append(columns, column)
+		}
+	}
+	rows := 0
+	for _, p := range r.pieces {
+		rows += p.rows
+	}
+	return build.Frame(ctx, columns, rows)
+}
+
+func (s Source) frameColumns(t *table.Table, numeric []string) ([]*valueParser, error) {
 	codes, err := s.codes()
 	if err != nil {
 		return nil, err
@@ -100,7 +156,7 @@ func (s Source) frameColumns(t *table.Table, numeric []string) ([]frameColumn, e
 	if err != nil {
 		return nil, err
 	}
-	columns := make([]frameColumn, t.Width())
+	columns := make([]*valueParser, t.Width())
 	for c := range columns {
 		t.Watch(c)
 		if t.Header != nil && t.Header[c] != "" {
@@ -113,7 +169,7 @@ func (s Source) frameColumns(t *table.Table, numeric []string) ([]frameColumn, e
 		if err != nil {
 			return nil, err
 		}
-		columns[c].parser = &parser
+		columns[c] = &parser
 	}
 	return columns, nil
 }

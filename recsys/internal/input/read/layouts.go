@@ -31,7 +31,7 @@ func netflixNotes() Notes {
 }
 
 func (s Source) netflix(t *table.Table) (Ratings, error) {
-	g := newSerialRatings(t.Name, t.Unit(), true)
+	g := newSerialRatings(t.Name, t.Place, true)
 	if err := g.addNetflix(t); err != nil {
 		return Ratings{}, err
 	}
@@ -52,7 +52,7 @@ func netflixFiles(folder string) []string {
 }
 
 func (s Source) netflixFolder(paths []string) (Ratings, error) {
-	g := newSerialRatings(s.Path, "line", true)
+	g := newSerialRatings(s.Path, numbered("line"), true)
 	for _, path := range paths {
 		t, err := table.Open(filepath.Join(s.Path, path), table.Options{Separator: ","})
 		if err != nil {
@@ -155,7 +155,7 @@ func (s Source) eachMovie(t *table.Table) (Ratings, error) {
 		return Ratings{}, err
 	}
 	t.Use(dateColumn)
-	g := newSerialRatings(t.Name, t.Unit(), true)
+	g := newSerialRatings(t.Name, t.Place, true)
 	unseen := 0
 	err = eachRow(t, func(cells []string, line int) error {
 		score, scoreErr := table.Numbers{}.Parse(cells[2])

@@ -172,8 +172,13 @@ type serialRatings struct {
 	size    int // of the batch
 }
 
-func newSerialRatings(name, unit string, timed bool) *serialRatings {
-	builder := &build.RatingsBuilder{Name: name, Unit: unit, Timed: timed}
+// numbered names rows by a word and their number.
+func numbered(unit string) func(int) string {
+	return func(line int) string { return fmt.Sprint(unit, " ", line) }
+}
+
+func newSerialRatings(name string, where func(line int) string, timed bool) *serialRatings {
+	builder := &build.RatingsBuilder{Name: name, Where: where, Timed: timed}
 	return &serialRatings{builder: builder, part: builder.NewPart(), batch: new(build.Batch)}
 }
 
@@ -210,7 +215,7 @@ func (s Source) Lists(users, items []string, ratings []float64) (Ratings, error)
 	if err := cmp.Or(err, s.checkSettings()); err != nil {
 		return Ratings{}, err
 	}
-	g := newSerialRatings("the lists", "position", false)
+	g := newSerialRatings("the lists", numbered("position"), false)
 	missing := 0
 	for k, rating := range ratings {
 		if math.IsNaN(codes.numbers[rating]) || math.IsNaN(rating) && codes.isMissingWord("NaN") {

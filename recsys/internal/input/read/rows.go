@@ -131,16 +131,13 @@ func (s Source) newRowReader(t *table.Table, at []int, kind valueKind) (*rowRead
 // scan reads every row into a builder, and adds to notes what it left out.
 func (r *rowReader) scan(notes *Notes) (*build.RatingsBuilder, error) {
 	t := r.table
-	builder := &build.RatingsBuilder{Name: t.Name, Unit: t.Unit(), Timed: r.time != table.None || r.step != table.None}
+	builder := &build.RatingsBuilder{Name: t.Name, Where: t.Place, Timed: r.time != table.None || r.step != table.None}
 	var copies []*rowReader
 	newWorker := func() table.Worker {
 		own := *r
 		copies = append(copies, &own)
 		part := builder.NewPart()
-		return func(block, size int) (table.Visit, error) {
-			batch, err := part.NewBatch(block, size)
-			return func(cells []string, line int) error { return own.add(part, batch, cells, line) }, err
-		}
+		return func(b table.Block) error { return own.addBlock(part, b) }
 	}
 	var err error
 	if r.inspect != nil {
@@ -174,8 +171,23 @@ func (r *rowReader) gather(notes *Notes) (*build.RatingsBuilder, build.Ratings, 
 	return builder, gathered, err
 }
 
+func (r *rowReader) addBlock(part *build.Part, b table.Block) error {
+	if _, err := part.NewBatch(b.Index, b.Rows); err != nil {
+		return err
+	}
+	err := b.Each(func(cells []string, line int) error { return r.add(part, cells, line) })
+	switch bad := part.Number(); { // it stands before any row that failed
+	case bad == nil:
+		return err
+	case bad.IsItem:
+		return r.table.CellError(bad.Line, r.item, bad.Err)
+	default:
+		return r.table.CellError(bad.Line, max(r.users.column, 0), bad.Err)
+	}
+}
+
 // add is the hot path.
-func (r *rowReader) add(part *build.Part, batch *build.Batch, cells []string, line int) error {
+func (r *rowReader) add(part *build.Part, cells []string, line int) error {
 	name, err := r.users.of(cells)
 	if err != nil {
 		return r.table.CellError(line, r.users.column, err)
@@ -200,14 +212,6 @@ func (r *rowReader) add(part *build.Part, batch *build.Batch, cells []string, li
 			return nil
 		}
 	}
-	user, err := part.Users.AddChecked(name)
-	if err != nil {
-		return r.table.CellError(line, max(r.users.column, 0), err)
-	}
-	item, err := part.Items.AddChecked(cells[r.item])
-	if err != nil {
-		return r.table.CellError(line, r.item, err)
-	}
 	var time int64
 	if r.time != table.None {
 		time, err = r.clock.Parse(cells[r.time])
@@ -221,7 +225,7 @@ func (r *rowReader) add(part *build.Part, batch *build.Batch, cells []string, li
 			return r.table.CellError(line, r.step, err)
 		}
 	}
-	batch.Add(user, item, value, time, line)
+	part.Add(name, cells[r.item], value, time, line)
 	return nil
 }
 

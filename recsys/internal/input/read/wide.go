@@ -67,7 +67,7 @@ func (s Source) Grid(user string, skip ...string) (Ratings, error) {
 		}
 	}
 	users := userColumn{column: labels, skipAnonymous: s.SkipAnonymous, codes: codes}
-	g := newSerialRatings(t.Name, t.Unit(), false)
+	g := newSerialRatings(t.Name, t.Place, false)
 	anonymous := 0
 	var totals error // if the last row so far holds them
 	err = t.Each(func(cells []string, line int) error {

@@ -25,7 +25,7 @@ type parquetSource struct {
 	groups  []parquet.RowGroup
 	leaves  []int
 	texts   []valueText
-	sizes   []int // of each column's last block
+	last    []Cells // each column of the last block
 	floats  []float64
 	readers []parquet.ColumnChunkValueReader
 	left    int64 // rows in the current group
@@ -77,7 +77,7 @@ func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	t.unit = "row"
 	t.typed = true
 	t.closers = append(t.closers, s)
-	s.sizes = make([]int, len(s.leaves))
+	s.last = make([]Cells, len(s.leaves))
 	t.next = s.next
 	t.share = func() float64 { return float64(s.done) / float64(max(file.NumRows(), 1)) }
 	if index != nil && !slices.Contains(t.Header, index.Name) {
@@ -184,7 +184,7 @@ func (s *parquetSource) next() (b block, err error) {
 	first := s.done + 1
 	s.left -= int64(rows)
 	s.done += rows
-	columns := make([]cellBuffer, len(s.leaves))
+	columns := make([]Cells, len(s.leaves))
 	failures := make([]error, len(s.leaves))
 	var size atomic.Int64
 	newValues := func() []parquet.Value { return make([]parquet.Value, min(rows, valuesAtOnce)) }
@@ -194,14 +194,15 @@ func (s *parquetSource) next() (b block, err error) {
 	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
 		return b, err
 	}
+	s.last = columns
 	return columnBlock(columns, first, s.floats), nil
 }
 
 // readColumn spells a column's next rows, and adds their bytes to size.
-func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *atomic.Int64) (cellBuffer, error) {
+func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *atomic.Int64) (Cells, error) {
 	const mostBytes = 8 * MaxLine
 	t, spell := s.table, s.texts[c]
-	cells := cellBuffer{bytes: make([]byte, 0, s.sizes[c]+s.sizes[c]/16), ends: make([]uint32, 0, rows)}
+	cells := s.last[c].Next()
 	for len(cells.ends) < rows {
 		n, err := s.readers[c].ReadValues(values[:min(len(values), rows-len(cells.ends))])
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
@@ -219,6 +220,5 @@ func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *at
 			return cells, fmt.Errorf("%s holds more than the limit of %d MiB of text in %d rows", t.Name, mostBytes>>20, rows)
 		}
 	}
-	s.sizes[c] = len(cells.bytes)
 	return cells, nil
 }

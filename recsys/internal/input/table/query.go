@@ -50,7 +50,7 @@ func FromQuery(db *sql.DB, query string, args []any, o Options) (*Table, error) 
 }
 
 func (s *querySource) next() (block, error) {
-	texts := make([]cellBuffer, len(s.columns))
+	texts := make([]Cells, len(s.columns))
 	for c := range texts {
 		s.columns[c].text = &texts[c]
 	}
@@ -81,7 +81,7 @@ func (s *querySource) next() (block, error) {
 // queryColumn spells a column's values as a text file would.
 type queryColumn struct {
 	kind       string // the database's name for its type
-	text       *cellBuffer
+	text       *Cells
 	exactBelow float64 // once it has given a float
 	times      timeText
 }

@@ -22,15 +22,21 @@ const (
 
 // Each visits the rows of data in order.
 func (t *Table) Each(visit Visit) error {
-	return t.InOrder(func(int, int) (Visit, error) { return visit, nil })
+	return t.InOrder(func(b Block) error { return b.Each(visit) })
 }
 
 // InOrder is Scan on one thread.
 func (t *Table) InOrder(worker Worker) error { return t.scan(1, func() Worker { return worker }) }
 
-// Worker is told of each block that its thread takes: its place among the blocks, and the most rows
-// that it can hold. It returns what visits those rows.
-type Worker func(block, rows int) (Visit, error)
+// Block is a run of rows of data.
+type Block struct {
+	Index int // its place among the blocks
+	Rows  int // the most that it can hold
+	Each  func(Visit) error
+}
+
+// Worker reads each block that its thread takes.
+type Worker func(Block) error
 
 // Scan visits the rows of data on several threads. newWorker is called once for each, one call at a
 // time. Of several errors, the first in the source is returned.
@@ -49,11 +55,8 @@ func (t *Table) scan(threads int, newWorker func() Worker) error {
 		worker := newWorker()
 		group.Go(func() {
 			for b, index, ok := q.take(); ok; b, index, ok = q.take() {
-				visit, err := worker(index, b.rows)
-				if err == nil {
-					err = b.each(t.dataOnly(b, visit))
-				}
-				if err != nil {
+				each := func(visit Visit) error { return b.each(t.dataOnly(b, visit)) }
+				if err := worker(Block{Index: index, Rows: b.rows, Each: each}); err != nil {
 					q.fail(index, err)
 				}
 			}

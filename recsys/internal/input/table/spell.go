@@ -18,20 +18,35 @@ const (
 
 const secondsPerDay = 24 * 60 * 60
 
-// cellBuffer gathers the cells that a source spells, in one allocation.
-type cellBuffer struct {
+// Cells holds some of a column's cells, in one allocation.
+type Cells struct {
 	bytes []byte
 	ends  []uint32
 }
 
 // add takes the buffer's bytes, with one more cell appended.
-func (b *cellBuffer) add(extended []byte) {
+func (b *Cells) add(extended []byte) {
 	b.bytes = extended
 	b.ends = append(b.ends, uint32(len(extended)))
 }
 
-// cell shares the buffer, which only ever grows.
-func (b *cellBuffer) cell(k int) string {
+// Next is empty, with a little more room than b has filled.
+func (b *Cells) Next() Cells {
+	const margin = 16
+	return Cells{make([]byte, 0, b.Size()+b.Size()/margin), make([]uint32, 0, b.Len()+b.Len()/margin)}
+}
+
+// Add adds a copy of a cell.
+func (b *Cells) Add(cell string) { b.add(append(b.bytes, cell...)) }
+
+// Len is the number of cells.
+func (b *Cells) Len() int { return len(b.ends) }
+
+// Size is the length of all their text.
+func (b *Cells) Size() int { return len(b.bytes) }
+
+// Cell shares the buffer, which only ever grows.
+func (b *Cells) Cell(k int) string {
 	start := uint32(0)
 	if k > 0 {
 		start = b.ends[k-1]
@@ -41,13 +56,13 @@ func (b *cellBuffer) cell(k int) string {
 }
 
 // columnBlock is a block of columns of one length, whose rows are numbered from first.
-func columnBlock(columns []cellBuffer, first int, floats []float64) block {
+func columnBlock(columns []Cells, first int, floats []float64) block {
 	rows := len(columns[0].ends)
 	return block{rows: rows, floats: floats, each: func(visit Visit) error {
 		cells := make([]string, len(columns))
 		for r := range rows {
 			for c := range cells {
-				cells[c] = columns[c].cell(r)
+				cells[c] = columns[c].Cell(r)
 			}
 			if err := visit(cells, first+r); err != nil {
 				return err

@@ -171,9 +171,6 @@ func (t *Table) Sample(column int) []string {
 	return cells
 }
 
-// Unit is what the source calls a row: "line" or "row".
-func (t *Table) Unit() string { return t.unit }
-
 // Place names a row, as in "line 7", or "june.csv, line 7" in a folder.
 func (t *Table) Place(line int) string {
 	if t.folder == nil {

@@ -60,6 +60,7 @@ type Clock struct {
 	unit    int       // of the column's numbers, in timeUnits
 	early   bool      // times in January 1970 are to be expected
 	last    [3]string // the layouts that last fitted: plain, day first, month first
+	iso     isoClock
 }
 
 // Clock prepares to read a column. order is DayFirst or MonthFirst, or empty to infer it.
@@ -162,6 +163,9 @@ func (c *Clock) SetUnit(name string) error {
 
 // Parse reads a time. One without a zone is in UTC.
 func (c *Clock) Parse(cell string) (int64, error) {
+	if seconds, ok := c.iso.parse(cell); ok {
+		return seconds, nil
+	}
 	number := int64(0)
 	for i := 0; i < len(cell); i++ {
 		d := cell[i] - '0'
