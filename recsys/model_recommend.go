@@ -128,7 +128,7 @@ func (r Request) candidates(items *ids.Index) ([]int32, error) {
 	}
 	candidates := slices.DeleteFunc(ids.Every(items.Len()), func(i int32) bool { return !allowed[i] })
 	if len(candidates) == 0 {
-		return nil, errors.New("no item is left by Among and Except")
+		return nil, scoring.ErrNoCandidates
 	}
 	return candidates, nil
 }

@@ -41,6 +41,7 @@ func rootCommand() *cobra.Command {
 		labCommand(),
 		installCommand(),
 		runCommand(),
+		serveCommand(),
 		handoutCommand(),
 		gradeCommand(),
 		fetchCommand(),
