@@ -103,9 +103,10 @@ func (b *Batch) runFile(ctx context.Context, env Env, kernel string, file notebo
 	if err != nil {
 		return err
 	}
+	exported := hidePasswords(result.Notebook)
 	err = errors.Join(
-		saveIn(b.OutputDir, file.name()+".ipynb", []byte(result.Notebook)),
-		b.savePage(ctx, env, file, result.Notebook, log),
+		saveIn(b.OutputDir, file.name()+".ipynb", []byte(exported)),
+		b.savePage(ctx, env, file, exported, log),
 	)
 	if result.Failure != nil {
 		return errors.Join(result.Failure, err)

@@ -39,7 +39,7 @@ type CellError struct {
 }
 
 func (e *CellError) Error() string {
-	return fmt.Sprintf("cell %d failed: %s\n\n    %s", e.Cell, e.Message, strings.ReplaceAll(e.Source, "\n", "\n    "))
+	return hidePasswords(fmt.Sprintf("cell %d failed: %s\n\n    %s", e.Cell, e.Message, strings.ReplaceAll(e.Source, "\n", "\n    ")))
 }
 
 // Execute runs a notebook through nbclient. A failing cell is reported in the result; the error is
