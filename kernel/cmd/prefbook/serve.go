@@ -10,12 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/prefbook/prefbook/recsys"
-	"github.com/prefbook/prefbook/recsys/serve"
+	server "github.com/prefbook/prefbook/recsys/serve"
 )
 
 func serveCommand() *cobra.Command {
 	var (
-		options      serve.Options
+		options      server.Options
 		host, titles string
 		port         int
 	)
@@ -37,7 +37,7 @@ Without it, the server listens only on loopback.`,
 					return err
 				}
 			}
-			handler, err := serve.Open(cmd.Context(), args[0], options)
+			handler, err := server.Open(cmd.Context(), args[0], options)
 			if err != nil {
 				return err
 			}
