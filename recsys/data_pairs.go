@@ -2,23 +2,22 @@ package recsys
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-gota/gota/dataframe"
-	"github.com/go-gota/gota/series"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
-// Pairs is an immutable set of comparisons of two items: games, or votes. Each has a winner or is a
-// tie, and may have sides, a voter, a time and features. Ids are text.
+// Pairs is an immutable set of comparisons of two items or teams: games, or votes. Each has a winner or is a
+// tie, and may have sides, a voter, a time, a context and features. Ids are text.
 type Pairs struct {
 	dataset              // the users are voters, or the one user "all"; ids are in the order of ids.Compare
 	games   games.Games  // in the order of Games.Sorted
@@ -58,7 +57,12 @@ func newPairs(p build.Pairs, notes read.Notes, err error) (*Pairs, error) {
 
 // subset keeps the games for which keep is true, and the voters and items that still have one.
 func (p *Pairs) subset(keep func(k int) bool) *Pairs {
-	kept := build.Pairs{Voters: p.users, Items: p.items, Games: p.games}.Subset(keep)
+	return p.pick(slices.DeleteFunc(ids.Every(p.Len()), func(k int32) bool { return !keep(int(k)) }))
+}
+
+// pick is subset for the games at the given positions, which ascend.
+func (p *Pairs) pick(positions []int32) *Pairs {
+	kept := build.Pairs{Voters: p.users, Items: p.items, Games: p.games}.Pick(positions)
 	return &Pairs{dataset: p.derived(kept.Voters, kept.Items), games: kept.Games, byUser: kept.Games.Decisive(kept.Voters.Len())}
 }
 
@@ -90,8 +94,8 @@ func (p *Pairs) Items() []string { return slices.Clone(p.items.Names()) }
 
 // DataFrame lists the comparisons in a form that [PairsFromDataFrame] reads back. Mere winners and losers
 // are added up, in the columns "user", "winner", "loser" and "count". Otherwise each game is a row, with
-// "timestamp" and the features where there are any; and if it has sides, with "first", "second" and
-// "result" ("first", "second" or "tie") for "winner" and "loser", and with "neutral".
+// "timestamp", "context" and the features where there are any; and if it has sides, with "first", "second" and
+// "result" ("first", "second" or "tie") for "winner" and "loser", and with "neutral". A team is a JSON list.
 func (p *Pairs) DataFrame() dataframe.DataFrame {
 	if p == nil {
 		p = new(Pairs)
@@ -99,19 +103,19 @@ func (p *Pairs) DataFrame() dataframe.DataFrame {
 	return p.head(p.Len())
 }
 
-// hasSides reports whether winners and losers would not say all that the games do.
-func (p *Pairs) hasSides() bool {
-	return p.games.HasAdvantage() || p.games.HasTies() || slices.Contains(p.games.Result, games.BWins)
+// named gives the games with their ids.
+func (p *Pairs) named() board.Games {
+	return board.Games{Games: &p.games, Voters: p.users, Names: p.items}
 }
 
 // head is the first n rows of DataFrame, or all if there are fewer.
 func (p *Pairs) head(n int) dataframe.DataFrame {
-	const mostColumns = 7 // but for the features
+	const mostColumns = 8 // but for the features
 	if err := checkFrame("DataFrame", float64(n), mostColumns+len(p.games.Features)); err != nil {
 		return dataframe.DataFrame{Err: err}
 	}
-	if p.hasSides() || p.games.Time != nil || len(p.games.Features) > 0 {
-		return p.gamesFrame(min(n, p.Len()))
+	if !p.named().Bare() {
+		return p.named().Frame(min(n, p.Len()), p.HasVoters())
 	}
 	counts := make([]float64, min(n, len(p.byUser.Count)))
 	for k := range counts {
@@ -124,36 +128,6 @@ func (p *Pairs) head(n int) dataframe.DataFrame {
 		floatColumn("count", counts))
 }
 
-var resultWords = map[games.Result]string{games.AWins: "first", games.BWins: "second", games.Tie: "tie"}
-
-func (p *Pairs) gamesFrame(n int) dataframe.DataFrame {
-	g := &p.games
-	var columns []series.Series
-	if p.HasVoters() {
-		columns = append(columns, textColumn("user", p.users.NamesAt(g.Voter[:n])))
-	}
-	first, second := p.items.NamesAt(g.A[:n]), p.items.NamesAt(g.B[:n])
-	if p.hasSides() {
-		results := make([]string, n)
-		neutral := make([]bool, n)
-		for k := range n {
-			results[k] = resultWords[g.Result[k]]
-			neutral[k] = !g.Advantage[k]
-		}
-		columns = append(columns, textColumn("first", first), textColumn("second", second), textColumn("result", results), series.New(neutral, series.Bool, "neutral"))
-	} else {
-		columns = append(columns, textColumn("winner", first), textColumn("loser", second))
-	}
-	columns = append(columns, floatColumn("count", g.Weight[:n]))
-	if g.Time != nil {
-		columns = append(columns, timeColumn(g.Time[:n]))
-	}
-	for f, name := range g.FeatureNames {
-		columns = append(columns, floatColumn(name, g.Features[f][:n]))
-	}
-	return dataframe.New(columns...)
-}
-
 // HTML summarises the comparisons.
 func (p *Pairs) HTML() string { return p.card().HTML() }
 
@@ -164,31 +138,11 @@ func (p *Pairs) card() show.Card {
 	if p.Len() == 0 {
 		return show.Card{Title: "No comparisons"}
 	}
-	amount := func(weight float64) string { return humanize.Commaf(math.Round(100*weight) / 100) }
-	facts := period(p.games.Time)
-	if p.hasSides() {
-		results := map[games.Result]float64{}
-		neutral := 0.0
-		for k, weight := range p.games.Weight {
-			results[p.games.Result[k]] += weight
-			if !p.games.Advantage[k] {
-				neutral += weight
-			}
-		}
-		facts = append(facts,
-			show.Fact{Label: "first side wins", Value: amount(results[games.AWins])},
-			show.Fact{Label: "second side wins", Value: amount(results[games.BWins])},
-			show.Fact{Label: "ties", Value: amount(results[games.Tie])})
-		if neutral > 0 {
-			facts = append(facts, show.Fact{Label: "on neutral ground", Value: amount(neutral)})
-		}
-	}
-	winners := p.items.Used(slices.Clone(p.byUser.Winner))
-	facts.Count("items that never win", p.items.Len()-winners.Len())
+	facts := append(period(p.games.Time), p.named().Facts()...)
 	voters := "no voters"
 	if p.HasVoters() {
 		voters = show.Count(p.users.Len()) + " users"
 	}
-	title := fmt.Sprintf("%s comparisons: %s, %s items", amount(floats.Sum(p.games.Weight)), voters, show.Count(p.items.Len()))
+	title := fmt.Sprintf("%s comparisons: %s, %s items", board.Amount(floats.Sum(p.games.Weight)), voters, show.Count(p.items.Len()))
 	return p.summary(title, facts, firstFew(p.head(rowsInSummary)))
 }

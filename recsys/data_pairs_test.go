@@ -146,7 +146,7 @@ func TestPartsOfGamesAndRankings(t *testing.T) {
 	expectSummary(t, r, "b > c = d", "with ties: 1")
 	tied := r.subset(func(v int) bool { return v == 1 })
 	expectRead(t, "rankings", fmt.Sprint(tied.Label(), tied.Items(), dumpFrame(tied, nil)), "Poll[b c d]v 1 b 1|v 2 c 1|v 2 d 1")
-	if strict := r.subset(func(v int) bool { return v == 0 }); strict.tied != nil {
-		t.Errorf("a strict ranking has the ties %v", strict.tied)
+	if strict := r.subset(func(v int) bool { return v == 0 }); strict.lists.Tied != nil {
+		t.Errorf("a strict ranking has the ties %v", strict.lists.Tied)
 	}
 }

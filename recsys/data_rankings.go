@@ -3,27 +3,23 @@ package recsys
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Rankings is an immutable set of rankings, one for each voter, of all the items or of some. Items may tie.
 // A voter may stand for many people who gave the same ranking. Ids are text.
 type Rankings struct {
-	dataset                // the users are voters; ids are in the order of ids.Compare; an item may be in no ranking
-	orders  sparse.Pattern // voters × items; a row is best first, not ascending, and never empty
-	tied    []bool         // beside orders.Col: the item ties with the one before it; nil if none does
-	counts  []float64      // how many people each voter stands for; positive
+	dataset // the users are voters; ids are in the order of ids.Compare; an item may be in no ranking
+	lists   games.Rankings
 }
 
 // NewRankings makes Rankings from lists of items, best first. The voters are numbered from "1".
@@ -49,21 +45,13 @@ func newRankings(r build.Rankings, notes read.Notes, err error) (*Rankings, erro
 	if err != nil {
 		return nil, err
 	}
-	return &Rankings{dataset: dataset{users: r.Voters, items: r.Items, notes: notes}, orders: r.Orders, tied: r.Tied, counts: r.Counts}, nil
+	return &Rankings{dataset: dataset{users: r.Voters, items: r.Items, notes: notes}, lists: games.Rankings{Orders: r.Orders, Tied: r.Tied, Counts: r.Counts}}, nil
 }
 
 // subset keeps the rankings of the voters for whom keep is true, and the items that are still in one.
 func (r *Rankings) subset(keep func(k int) bool) *Rankings {
-	kept := build.Rankings{Voters: r.users, Items: r.items, Orders: r.orders, Tied: r.tied, Counts: r.counts}.Subset(keep)
-	return &Rankings{dataset: r.derived(kept.Voters, kept.Items), orders: kept.Orders, tied: kept.Tied, counts: kept.Counts}
-}
-
-// tiesOf is voter v's part of tied, or nil.
-func (r *Rankings) tiesOf(v int) []bool {
-	if r.tied == nil {
-		return nil
-	}
-	return r.tied[r.orders.Start[v]:r.orders.Start[v+1]]
+	kept := build.Rankings{Voters: r.users, Items: r.items, Orders: r.lists.Orders, Tied: r.lists.Tied, Counts: r.lists.Counts}.Subset(keep)
+	return &Rankings{dataset: r.derived(kept.Voters, kept.Items), lists: games.Rankings{Orders: kept.Orders, Tied: kept.Tied, Counts: kept.Counts}}
 }
 
 // Labelled returns the same rankings under a label, such as "synthetic", which their summary shows.
@@ -78,7 +66,7 @@ func (r *Rankings) Len() int {
 	if r == nil {
 		return 0
 	}
-	return len(r.counts)
+	return r.lists.Len()
 }
 
 // Voters lists the voters' ids in order.
@@ -94,7 +82,7 @@ func (r *Rankings) Of(voter string) (items []string, count int) {
 	if v == ids.Unknown {
 		return nil, 0
 	}
-	return r.items.NamesAt(r.orders.Columns(v)), int(r.counts[v])
+	return r.items.NamesAt(r.lists.Orders.Columns(v)), int(r.lists.Counts[v])
 }
 
 // DataFrame lists the rankings in the columns "user", "rank", "item" and "count". Tied items share
@@ -103,22 +91,14 @@ func (r *Rankings) DataFrame() dataframe.DataFrame {
 	if r == nil {
 		r = new(Rankings)
 	}
-	var ranks, counts []int
-	for v, count := range r.counts {
-		tied := r.tiesOf(v)
-		rank := 0
-		for k := range r.orders.Count(v) {
-			if tied == nil || !tied[k] {
-				rank = k + 1
-			}
-			ranks = append(ranks, rank)
-			counts = append(counts, int(count))
-		}
+	var counts []int
+	for v, count := range r.lists.Counts {
+		counts = append(counts, slices.Repeat([]int{int(count)}, r.lists.Orders.Count(v))...)
 	}
 	return dataframe.New(
-		textColumn("user", rowNames(r.users, r.orders.Start, r.orders.Len())),
-		intColumn("rank", ranks),
-		textColumn("item", r.items.NamesAt(r.orders.Col)),
+		textColumn("user", rowNames(r.users, r.lists.Orders.Start, r.lists.Orders.Len())),
+		intColumn("rank", r.lists.Ranks()),
+		textColumn("item", r.items.NamesAt(r.lists.Orders.Col)),
 		intColumn("count", counts))
 }
 
@@ -132,44 +112,21 @@ func (r *Rankings) card() show.Card {
 	if r.Len() == 0 {
 		return show.Card{Title: "No rankings"}
 	}
-	shortest, longest := r.items.Len(), 0
 	withTies := 0
 	var lists []string
 	var counts []int
-	for v, count := range r.counts {
-		shortest = min(shortest, r.orders.Count(v))
-		longest = max(longest, r.orders.Count(v))
-		if slices.Contains(r.tiesOf(v), true) {
+	for v, count := range r.lists.Counts {
+		if _, tied := r.lists.Of(v); slices.Contains(tied, true) {
 			withTies += int(count)
 		}
 		if v < rowsInSummary {
-			lists = append(lists, r.spell(v))
+			lists = append(lists, r.lists.Spell(v, r.items))
 			counts = append(counts, int(count))
 		}
 	}
-	lengths := fmt.Sprintf("%d to %d", shortest, longest)
-	if shortest == longest {
-		lengths = strconv.Itoa(longest)
-	}
-	facts := read.Notes{{Label: "voters", Value: show.Count(r.Len())}, {Label: "items in a ranking", Value: lengths}}
+	facts := read.Notes{{Label: "voters", Value: show.Count(r.Len())}, {Label: "items in a ranking", Value: board.Lengths(r.lists.Orders)}}
 	facts.Count("rankings with ties", withTies)
-	title := fmt.Sprintf("%s rankings of %s items", humanize.Commaf(floats.Sum(r.counts)), show.Count(r.items.Len()))
+	title := fmt.Sprintf("%s rankings of %s items", board.Amount(floats.Sum(r.lists.Counts)), show.Count(r.items.Len()))
 	first := dataframe.New(textColumn("user", r.users.Names()[:len(lists)]), intColumn("count", counts), textColumn("ranking", lists))
 	return r.summary(title, facts, firstFew(first))
-}
-
-// spell writes a voter's ranking as "c > a = b".
-func (r *Rankings) spell(v int) string {
-	var text strings.Builder
-	tied := r.tiesOf(v)
-	for k, item := range r.items.NamesAt(r.orders.Columns(v)) {
-		switch {
-		case tied != nil && tied[k]:
-			text.WriteString(" = ")
-		case k > 0:
-			text.WriteString(" > ")
-		}
-		text.WriteString(item)
-	}
-	return text.String()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -22,6 +23,10 @@ type Game struct {
 	Advantage     bool               // First is at home, or shown first; otherwise the ground is neutral
 	Features      map[string]float64 // by name, as seen from First's side
 	Voter         string
+
+	FirstTeam, SecondTeam []string  // the players of a side, in place of First or Second
+	Context               string    // such as the surface; default none in particular
+	Time                  time.Time // when it is played; default at the time of the model's latest game
 }
 
 // Chances are those of a game's first side. They add up to 1.
@@ -165,7 +170,7 @@ func (s PairSplit) predict(ctx context.Context, m eval.Model) ([]eval.Row, error
 	chances := chancesOf(ctx, m)
 	test := &s.Test.games
 	return eval.GameRows(ctx, &s.Train.games, test, func(k int, swapped bool) ([3]float64, error) {
-		c, err := chances(s.Test.game(k, swapped))
+		c, err := chances(Game(s.Test.named().Game(k, swapped)))
 		return [3]float64{eval.Loss: c.Loss, eval.Tie: c.Tie, eval.Win: c.Win}, err
 	})
 }
@@ -184,7 +189,7 @@ func (s PairSplit) leaksInto(m eval.Model) bool {
 		return math.Abs(floats.Sum(m.fit.Games)/2-all) < 1e-9*all
 	case *PLPAModel:
 		train := scoring.Data{Users: s.Train.users, Items: s.Train.items}
-		train.Pattern = compared(&s.Train.games, s.Train.users.Len())
+		train.Pattern = s.Train.games.Compared(s.Train.users.Len())
 		return m.train == nil && s.Test.within(m.trainingCells()) && !s.Test.within(train)
 	}
 	return false
@@ -205,28 +210,6 @@ func (p *Pairs) within(seen scoring.Data) bool {
 		}
 	}
 	return true
-}
-
-// game is game k, or the same from its other side.
-func (p *Pairs) game(k int, swapped bool) Game {
-	g := Game{
-		First:     p.items.Name(int(p.games.A[k])),
-		Second:    p.items.Name(int(p.games.B[k])),
-		Advantage: p.games.Advantage[k],
-		Voter:     p.users.Name(int(p.games.Voter[k])),
-	}
-	sign := 1.0
-	if swapped {
-		g.First, g.Second = g.Second, g.First
-		sign = -1
-	}
-	if len(p.games.Features) > 0 {
-		g.Features = map[string]float64{}
-	}
-	for f, name := range p.games.FeatureNames {
-		g.Features[name] = sign * p.games.Features[f][k]
-	}
-	return g
 }
 
 // chancesOf finds how to ask any model about a game.

@@ -126,5 +126,5 @@ func TestMeasuresOfRankings(t *testing.T) {
 	}
 
 	election := sure(RandomSplit{}.SplitRankings(sure(NewRankings([][]string{{"a", "b"}, {"b", "a"}}, []int{700, 300}))))
-	wantNear(t, "the held-out people who put a first", election.Test.counts[0], 140, 20)
+	wantNear(t, "the held-out people who put a first", election.Test.lists.Counts[0], 140, 20)
 }

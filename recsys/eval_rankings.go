@@ -50,8 +50,8 @@ func (r *Rankings) rows() countedRows[RankingSplit] {
 	const perItem, perVoter = 5, 64 // an id and a tie; a name, its place in an index, a start and a count
 	return countedRows[RankingSplit]{
 		noun:   "rankings",
-		counts: r.counts,
-		bytes:  perItem*float64(r.orders.Len()) + perVoter*float64(r.Len()),
+		counts: r.lists.Counts,
+		bytes:  perItem*float64(r.lists.Orders.Len()) + perVoter*float64(r.Len()),
 		cases:  func(people split.Rows) split.Cases { return split.Cases{Start: countFrom(0, people.Len()+1)} },
 		join:   func(train, test []float64) RankingSplit { return RankingSplit{r.withCounts(train), r.withCounts(test)} },
 	}
@@ -60,7 +60,7 @@ func (r *Rankings) rows() countedRows[RankingSplit] {
 // withCounts gives the rankings other counts, and leaves out those that get 0.
 func (r *Rankings) withCounts(counts []float64) *Rankings {
 	counting := *r
-	counting.counts = counts
+	counting.lists.Counts = counts
 	return counting.subset(func(k int) bool { return counts[k] > 0 })
 }
 
@@ -136,10 +136,10 @@ func (s RankingSplit) fold() fold {
 	s.Train = cmp.Or(s.Train, new(Rankings))
 	s.Test = cmp.Or(s.Test, new(Rankings))
 	var results *eval.Results
-	if slices.ContainsFunc(s.Test.counts, func(count float64) bool { return count > 1 }) {
-		results = eval.ResultsByCase("rankings", s.Test.counts, s.counts())
+	if slices.ContainsFunc(s.Test.lists.Counts, func(count float64) bool { return count > 1 }) {
+		results = eval.ResultsByCase("rankings", s.Test.lists.Counts, s.counts())
 	} else {
-		results = eval.ResultsByVoter("rankings", s.Test.users, countFrom(0, s.Test.Len()+1), s.Test.counts, s.counts())
+		results = eval.ResultsByVoter("rankings", s.Test.users, countFrom(0, s.Test.Len()+1), s.Test.lists.Counts, s.counts())
 	}
 	results.Predict = s.predict
 	fit := func(ctx context.Context, fitter Fitter) (Model, error) { return fitOnRankings(ctx, fitter, s.Train) }
@@ -147,13 +147,13 @@ func (s RankingSplit) fold() fold {
 }
 
 func (s RankingSplit) counts() eval.Counts {
-	c := eval.Counts{Cases: wholeCount(s.Test.counts)}
+	c := eval.Counts{Cases: wholeCount(s.Test.lists.Counts)}
 	if s.Train.Len() == 0 {
 		return c
 	}
 	inTrain := s.Train.items.FindAll(s.Test.items.Names())
-	for v, count := range s.Test.counts {
-		if slices.ContainsFunc(s.Test.orders.Columns(v), func(i int32) bool { return inTrain[i] == ids.Unknown }) {
+	for v, count := range s.Test.lists.Counts {
+		if slices.ContainsFunc(s.Test.lists.Orders.Columns(v), func(i int32) bool { return inTrain[i] == ids.Unknown }) {
 			c.UnknownItems += int(count)
 		}
 	}
@@ -161,7 +161,7 @@ func (s RankingSplit) counts() eval.Counts {
 }
 
 func (s RankingSplit) predict(ctx context.Context, m eval.Model) ([]eval.Row, error) {
-	if err := memory.Check("measuring the rankings", eval.RankingBytes(s.Test.orders)); err != nil {
+	if err := memory.Check("measuring the rankings", eval.RankingBytes(s.Test.lists.Orders)); err != nil {
 		return nil, err
 	}
 	model, ok := m.Original.(*PlackettLuceModel)
@@ -191,9 +191,10 @@ func (r *Rankings) rowsUnder(ctx context.Context, m *PlackettLuceModel) ([]eval.
 	voter := luce.NewVoter(classes, m.settings.TopK)
 	rows := make([]eval.Row, r.Len())
 	for v := 0; v < len(rows) && ctx.Err() == nil; v++ {
-		ranking := slices.Clone(r.orders.Columns(v))
+		ranking, tied := r.lists.Of(v)
+		ranking = slices.Clone(ranking)
 		ids.Renumber(ranking, numbers)
-		rows[v] = eval.RankingRow(classes, voter, ranking, r.tiesOf(v))
+		rows[v] = eval.RankingRow(classes, voter, ranking, tied)
 	}
 	return rows, ctx.Err()
 }
@@ -204,7 +205,7 @@ func (r *Rankings) rowsByScores(ctx context.Context, m eval.Model) ([]eval.Row, 
 	voter := luce.NewVoter(class, false)
 	rows := make([]eval.Row, r.Len())
 	for v := range rows {
-		items := slices.Sorted(slices.Values(r.orders.Columns(v)))
+		items := slices.Sorted(slices.Values(r.lists.Orders.Columns(v)))
 		scores, err := m.Ask(ctx, r.users.Name(v), r.items.NamesAt(items))
 		if err != nil {
 			return nil, err
@@ -213,7 +214,8 @@ func (r *Rankings) rowsByScores(ctx context.Context, m eval.Model) ([]eval.Row, 
 		for k, i := range items {
 			class.Gamma[0][i] = latent.Bounded(math.Exp(scores[k] - middle))
 		}
-		rows[v] = eval.RankingRow(class, voter, r.orders.Columns(v), r.tiesOf(v))
+		ranking, tied := r.lists.Of(v)
+		rows[v] = eval.RankingRow(class, voter, ranking, tied)
 	}
 	return rows, nil
 }

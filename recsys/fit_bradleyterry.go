@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -14,36 +13,38 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/bt"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // BradleyTerry makes a leaderboard from games or votes. Each item has a strength, and the log-odds of a
-// win against a loss are the difference of two. Where the data has ties (Davidson 1970), sides or
-// features, it models those too. docs/leaderboards.md gives the method.
+// win against a loss are the difference of two. Where the data has ties (Davidson 1970), sides, features
+// or teams, it models those too. docs/leaderboards.md gives the method.
 type BradleyTerry struct {
-	Penalty           float64 // the precision of a normal prior on each strength and effect; default 0.1, or 2 for ratings
+	Penalty           float64 // the precision of a normal prior about 0 on each strength and effect; by default a strength's is about its opponents, and for ratings it is 2
 	MaximumLikelihood bool    // no prior; an unbeaten item is then an error
 	HalfLife          float64 // in days: a game so much older than the latest counts half; default none
 	HalfWins          bool    // count a tie as half a win for each side, as the arenas do
 	NoAdvantage       bool    // ignore which side was first, or at home
 	NoFeatures        bool    // ignore the games' features
 	Independent       bool    // take one voter's votes as independent: the intervals are then for these voters, not for people like them
+	StyleControl      bool    // standardise and penalise any features, and weigh all pairs alike, as the arenas do
 	Steps             int     // of Newton's method, at most; default 100
 }
 
-// ArenaBradleyTerry is the method of the language-model arenas: half wins, no advantage and no prior.
-// Their scale is that of [BradleyTerryModel.Elo].
+// ArenaBradleyTerry is the method of the language-model arenas: half wins, no advantage and no prior,
+// and their style control if there are features. Their scale is that of [BradleyTerryModel.Elo].
 func ArenaBradleyTerry() BradleyTerry {
-	return BradleyTerry{HalfWins: true, NoAdvantage: true, MaximumLikelihood: true}
+	return BradleyTerry{HalfWins: true, NoAdvantage: true, MaximumLikelihood: true, StyleControl: true}
 }
 
 // BradleyTerryModel is a fitted BradleyTerry. Every user's scores are the strengths; of thin ratings,
 // they are shrunk towards the item means.
 type BradleyTerryModel struct {
-	fitted
-	fit      *bt.Model
-	features *ids.Index // nil if none was fitted
+	ranked
+	fit *bt.Model
 }
 
 // Fit finds the strengths and their intervals.
@@ -90,48 +91,50 @@ func (s BradleyTerry) fit(ctx context.Context, base fitted, g *games.Games) (*Br
 		return nil, errors.New("BradleyTerry.MaximumLikelihood has no prior: leave out Penalty")
 	case s.HalfLife > 0 && g.Time == nil:
 		return nil, errors.New("BradleyTerry.HalfLife needs games with times: name their column as PairColumns.Time")
-	case !s.MaximumLikelihood:
-		s.Penalty = cmp.Or(s.Penalty, 0.1)
 	}
-	s.Steps = cmp.Or(s.Steps, 100)
+	s.Steps = cmp.Or(s.Steps, bt.UsualSteps)
 	options := s.options(g)
 	if err := checkMemory(s, bt.Bytes(g, options)); err != nil {
 		return nil, err
 	}
-	fit, history, err := bt.Fit(ctx, loop.Plan{Task: bradleyTerryTask, Steps: s.Steps, Tolerance: 1e-10}, g, options)
-	if infinite, ok := errors.AsType[bt.InfiniteError](err); ok {
-		return nil, fmt.Errorf("BradleyTerry: no chain of wins or ties leads from %q to %q, so without a prior the gap between them is infinite: leave out MaximumLikelihood",
-			base.items.Name(infinite.Weaker), base.items.Name(infinite.Stronger))
-	}
+	fit, history, err := bt.Fit(ctx, bt.Plan(bradleyTerryTask, s.Steps), g, options)
 	if err != nil {
-		return nil, err
+		return nil, board.Named("BradleyTerry", err, base.items)
 	}
-	m := &BradleyTerryModel{fitted: base, fit: fit}
-	m.title = "Bradley–Terry"
-	m.fitter = s
-	m.history = history
-	m.engine = m.strengths()
-	if fit.Features > 0 {
-		m.features = ids.New(g.FeatureNames)
-	}
+	base.title, base.fitter, base.history = bradleyTerryTask, s, history
+	m := &BradleyTerryModel{ranked: ranked{fitted: base}}
+	m.engine = m.use(fit, ids.New(g.FeatureNames[:fit.Features]))
 	return m, nil
 }
 
 func (s BradleyTerry) options(g *games.Games) bt.Options {
-	const day = 24 * time.Hour
+	prior := bt.Prior{Penalty: s.Penalty}
+	if s.Penalty == 0 && !s.MaximumLikelihood {
+		prior = bt.UsualPrior()
+	}
 	return bt.Options{
-		Penalty:   s.Penalty,
-		HalfWins:  s.HalfWins,
-		Advantage: !s.NoAdvantage && g.HasAdvantage(),
-		Features:  !s.NoFeatures,
-		HalfLife:  s.HalfLife * day.Seconds(),
-		Clustered: !s.Independent && bt.HasClusters(g),
+		Prior:        prior,
+		HalfWins:     s.HalfWins,
+		Advantage:    !s.NoAdvantage && g.HasAdvantage(),
+		Features:     !s.NoFeatures,
+		HalfLife:     s.HalfLife * games.Day,
+		Clustered:    !s.Independent && bt.HasClusters(g),
+		StyleControl: s.StyleControl,
 	}
 }
 
-// strengths gives an unknown item the average, which is 0.
-func (m *BradleyTerryModel) strengths() itemScores {
-	return itemScores{of: m.fit.Estimates[:m.fit.Items]}
+// use takes a fit, and returns its engine. That gives an unknown item the average, which is 0.
+func (m *BradleyTerryModel) use(fit *bt.Model, features *ids.Index) scoring.Engine {
+	m.fit = fit
+	m.board = board.Board{League: fit, Items: m.items, Features: features, Groups: fit.Groups, Unequal: fit.Unequal}
+	return itemScores{of: fit.Estimates[:fit.Items]}
+}
+
+// StandardErrors lists each "item", its "strength", and the standard errors that other programs print, with
+// no correction for small samples: "model", "sandwich", and where there are voters, "clustered". For over
+// 1,000 items it has only those that the intervals rest on.
+func (m *BradleyTerryModel) StandardErrors() dataframe.DataFrame {
+	return board.StandardErrors(m.fit, m.items)
 }
 
 // FoldIn returns a model that also knows the users in extra, and so what not to recommend to them. The strengths stay as they are.
@@ -145,11 +148,21 @@ func (m *BradleyTerryModel) FoldIn(_ context.Context, extra *Ratings) (*BradleyT
 	return &folded, nil
 }
 
-// Explain gives the item's strength, which is the same for any user.
-func (m *BradleyTerryModel) Explain(user, item string) dataframe.DataFrame {
-	return m.explain(user, item, func(_, i int) []reason {
-		return []reason{{"its strength in everyone's comparisons", item, m.fit.Estimates[i]}}
-	})
+// HTML describes the model, with its effects and its leaderboard.
+func (m *BradleyTerryModel) HTML() string { return m.card().HTML() }
+
+// String describes the same in plain text.
+func (m *BradleyTerryModel) String() string { return m.card().String() }
+
+func (m *BradleyTerryModel) card() show.Card {
+	facts := []show.Fact{{Label: "intervals", Value: "95%, with each game independent"}}
+	if m.fit.Errors.Clustered != nil {
+		facts[0].Value = "95%, clustered by voter"
+	}
+	if !m.history.Converged {
+		facts = append(facts, show.Fact{Label: "not converged", Value: "allow more Steps"})
+	}
+	return m.cardWith(facts...)
 }
 
 func (m *BradleyTerryModel) persist(a *store.Archive, _ BradleyTerry) scoring.Engine {
@@ -158,10 +171,10 @@ func (m *BradleyTerryModel) persist(a *store.Archive, _ BradleyTerry) scoring.En
 		fit = *m.fit
 	}
 	fit.Persist(a, m.items.Len())
-	m.fit = &fit
+	features := m.board.Features
 	if fit.Features > 0 {
-		a.IDs("feature names", &m.features)
-		a.Require(m.features.Len() == fit.Features, "the features and their names differ in number")
+		a.IDs("feature names", &features)
+		a.Require(features.Len() == fit.Features, "the features and their names differ in number")
 	}
-	return m.strengths()
+	return m.use(&fit, features)
 }

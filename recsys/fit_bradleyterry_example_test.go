@@ -42,7 +42,7 @@ func ExampleBradleyTerry() {
 	// Ash    1          1
 	// Birch  2          2
 	// Cedar  3          3
-	// win 0.332, tie 0.275, loss 0.393 <nil>
+	// win 0.343, tie 0.267, loss 0.390 <nil>
 }
 
 func ExampleCompare_RunPairs() {

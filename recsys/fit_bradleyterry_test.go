@@ -94,7 +94,7 @@ func TestBradleyTerryOnFootball(t *testing.T) {
 	t.Log(c)
 	wantNear(t, "without home advantage", c.Mean(c.Models()[0], LogLoss{}), .905, .002) // from SciPy
 	wantNear(t, "with it", c.Mean(c.Models()[1], LogLoss{}), .892, .002)
-	if loss := c.Mean(c.Models()[2], LogLoss{}); !(loss <= .868) {
+	if loss := c.Mean(c.Models()[2], LogLoss{}); !(loss <= .866) {
 		t.Errorf("with a half-life chosen on earlier years, the log-loss is %.4f", loss)
 	}
 }
@@ -250,4 +250,32 @@ func TestLeaderboardIntervalsCover(t *testing.T) {
 	if unclustered > 0.9 {
 		t.Error("the tastes are too weak to test anything")
 	}
+}
+
+// between keeps the games from one time up to another.
+func between(p *Pairs, from, to time.Time) *Pairs {
+	return p.subset(func(k int) bool { return from.Unix() <= p.games.Time[k] && p.games.Time[k] < to.Unix() })
+}
+
+func newYear(year int) time.Time { return time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC) }
+
+func TestBradleyTerryOnTennis(t *testing.T) {
+	matches := dataPairs(t, "atp/matches.csv")
+	split := PairSplit{between(matches, newYear(2023), newYear(2024)), between(matches, newYear(2024), newYear(2024).AddDate(0, 6, 0))}
+	m := sure(BradleyTerry{}.Fit(t.Context(), split.Train))
+	fewest := floats.Min(m.Leaderboard().Col("games").Float()[:20])
+	loss := sure(Evaluate(t.Context(), m, split)).Mean(LogLoss{})
+	t.Logf("each of the top twenty has at least %v matches, and the log-loss is %.4f", fewest, loss)
+	if fewest < 5 || !(loss <= .640) {
+		t.Error("that is not as promised")
+	}
+}
+
+func TestAFewHugeFeaturesDoNotShrinkTheEffect(t *testing.T) {
+	played := league{classes: [][]float64{evenly(8, 0.3)}, voters: 1, games: 2000, effect: 1.0 / 300}.play(leagueRandom(1))
+	for _, k := range []int{5, 500, 1500} {
+		played.games.Features[0][k] = 300 * 10_000 * float64(played.games.Result[k])
+	}
+	effects := sure(BradleyTerry{}.Fit(t.Context(), played)).Effects()
+	wantNear(t, "the effect of one deviation", 300*byName(effects, "effect", "estimate")["length"], 1, 0.15)
 }

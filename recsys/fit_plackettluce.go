@@ -9,16 +9,17 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
-	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/bt"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/models/luce"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -39,6 +40,7 @@ type PlackettLuce struct {
 type PlackettLuceModel struct {
 	mixture
 	settings PlackettLuce
+	races    bt.Races
 }
 
 // usualLuceClasses is the most that Fit tries by itself. The search costs the square of it.
@@ -74,7 +76,7 @@ func (s PlackettLuce) prepare(train *Rankings) (PlackettLuce, error) {
 }
 
 func (s PlackettLuce) data(train *Rankings) luce.Rankings {
-	return luce.Rankings{Orders: train.orders, Tied: train.tied, People: train.counts, TopK: s.TopK, Prior: s.Prior}.Prepared()
+	return luce.Rankings{Rankings: train.lists, TopK: s.TopK, Prior: s.Prior}.Prepared()
 }
 
 // fit tries up to most classes, unless their number is set.
@@ -100,48 +102,32 @@ func (s PlackettLuce) fit(ctx context.Context, train *Rankings, most int) (*Plac
 		return nil, choice, err
 	}
 	s.Classes = len(fit.Shares)
-	m := &PlackettLuceModel{settings: s}
+	m := &PlackettLuceModel{settings: s, races: bt.NewRaces(train.lists, s.TopK, s.Prior)}
 	m.fitted = fitted{
 		title: "Mixture of Plackett–Luce models", label: train.label, fitter: s, history: history,
-		users: train.users, items: train.items, seen: train.orders.Transpose().Transpose(),
+		users: train.users, items: train.items, seen: train.lists.Orders.Transpose().Transpose(),
 	}
 	m.classes = s.Classes
-	m.mix = classify(luce.NewVoter(fit, s.TopK), train)
-	m.profiles = factor.NewTable(train.items.Len(), s.Classes)
-	for z, gamma := range fit.Gamma {
-		centre := stat.GeometricMean(gamma, nil)
-		for i, strength := range gamma {
-			m.profiles.Row(i)[z] = float32(math.Log(strength / centre))
-		}
-	}
-	m.settle(func(v int) float64 { return train.counts[v] }, m.profiles)
+	m.mix = luce.NewVoter(fit, s.TopK).Mixes(train.lists)
+	m.profiles = luce.Profiles(fit)
+	m.settle(func(v int) float64 { return train.lists.Counts[v] }, m.profiles)
 	m.engine = m.mixer()
 	return m, choice, nil
 }
 
-// classify finds each voter's mix of classes.
-func classify(voter *luce.Voter, r *Rankings) factor.Table {
-	mix := factor.NewTable(r.Len(), len(voter.Posterior))
-	for v := range r.Len() {
-		voter.Classify(r.orders.Columns(v), r.tiesOf(v))
-		for z, posterior := range voter.Posterior {
-			mix.Row(v)[z] = float32(posterior)
-		}
+// Leaderboard ranks the items for all the voters as one class, with the columns of BradleyTerry's: "games" counts
+// an item's rankings. It is a fit of its own, which is made at the first call. Its prior is BradleyTerry's, times Prior.
+func (m *PlackettLuceModel) Leaderboard() dataframe.DataFrame {
+	standings, err := m.races.Standings()
+	if err != nil {
+		return failedFrame("Leaderboard: %w", board.Named("PlackettLuce", err, m.items))
 	}
-	return mix
+	return board.Leaderboard(standings, m.items, board.LogOdds)
 }
 
 // classesWith is the fitted classes, with the given shares.
-func (m *PlackettLuceModel) classesWith(shares []float32) (fit latent.Mixture) {
-	for z := range m.classes {
-		gamma := classColumn(m.profiles, z)
-		for i, logarithm := range gamma {
-			gamma[i] = math.Exp(logarithm)
-		}
-		fit.Gamma = append(fit.Gamma, gamma)
-		fit.Shares = append(fit.Shares, max(float64(shares[z]), latent.LeastShare))
-	}
-	return fit
+func (m *PlackettLuceModel) classesWith(shares []float32) latent.Mixture {
+	return luce.FromProfiles(m.profiles, shares[:m.classes])
 }
 
 // voter classifies rankings under the fitted classes, with the given shares.
@@ -193,11 +179,16 @@ func (m *PlackettLuceModel) FoldIn(ctx context.Context, voter string, ranking []
 	if err != nil {
 		return nil, err
 	}
-	alone := &Rankings{orders: sparse.Pattern{Start: []int{0, len(found)}, Col: found}, counts: []float64{1}}
-	mix := classify(m.voter(m.population), alone)
-	folded := &PlackettLuceModel{m.withUsers(f, mix), m.settings}
+	alone := games.Rankings{Orders: sparse.Pattern{Start: []int{0, len(found)}, Col: found}, Counts: []float64{1}}
+	return m.withVoters(f, alone), nil
+}
+
+// withVoters is the model of a fold-in, given the rankings of the voters that it added.
+func (m *PlackettLuceModel) withVoters(f folding, added games.Rankings) *PlackettLuceModel {
+	folded := *m
+	folded.mixture = m.withUsers(f, m.voter(m.population).Mixes(added))
 	folded.engine = folded.mixer()
-	return folded, nil
+	return &folded
 }
 
 // Explain splits a score among the classes.
@@ -209,5 +200,6 @@ func (m *PlackettLuceModel) persist(a *store.Archive, s PlackettLuce) scoring.En
 	m.settings = s
 	m.persistMix(a)
 	m.persistByClass(a, "profiles", &m.profiles, m.items.Len(), -4*prefs.LogLimit, 4*prefs.LogLimit)
+	m.races.Persist(a, m.items.Len(), s.TopK, s.Prior)
 	return m.mixer()
 }

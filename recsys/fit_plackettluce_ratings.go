@@ -1,12 +1,10 @@
 package recsys
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // FitModel reads each user's ratings as a ranking with ties, for the Fitter interface.
@@ -28,32 +26,12 @@ const plackettLuceTask = "Plackett–Luce"
 
 func (s PlackettLuce) fitRatings(ctx context.Context, train *Ratings) (*PlackettLuceModel, error) {
 	announce(ctx, loop.Plan{Task: plackettLuceTask})
-	rankings := rankingsOf(train.data.ByUser)
-	rankings.dataset = train.dataset
-	m, err := s.Fit(ctx, rankings)
+	m, err := s.Fit(ctx, &Rankings{dataset: train.dataset, lists: games.RankingsOf(train.data.ByUser)})
 	if err != nil {
 		return nil, err
 	}
 	m.train = train
 	return m, nil
-}
-
-// rankingsOf sorts each user's items, best first. The result has no ids.
-func rankingsOf(ratings sparse.Matrix[float64]) *Rankings {
-	r := &Rankings{
-		orders: sparse.Pattern{Cols: ratings.Cols, Start: ratings.Start},
-		counts: slices.Repeat([]float64{1}, ratings.Rows()),
-	}
-	for u := range ratings.Rows() {
-		items, values := ratings.Row(u)
-		order := countFrom(0, len(items))
-		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
-		for place, k := range order {
-			r.orders.Col = append(r.orders.Col, items[k])
-			r.tied = append(r.tied, place > 0 && values[k] == values[order[place-1]])
-		}
-	}
-	return r
 }
 
 func (m *PlackettLuceModel) foldInRatings(ctx context.Context, extra *Ratings) (*PlackettLuceModel, error) {
@@ -64,8 +42,5 @@ func (m *PlackettLuceModel) foldInRatings(ctx context.Context, extra *Ratings) (
 	if err := f.checkNewcomers("a ranking"); err != nil {
 		return nil, err
 	}
-	mix := classify(m.voter(m.population), rankingsOf(f.Rows))
-	folded := &PlackettLuceModel{m.withUsers(f, mix), m.settings}
-	folded.engine = folded.mixer()
-	return folded, ctx.Err()
+	return m.withVoters(f, games.RankingsOf(f.Rows)), ctx.Err()
 }

@@ -82,3 +82,24 @@ func TestPlackettLuceRecoversAPlantedMixture(t *testing.T) {
 		}
 	}
 }
+
+func TestPlackettLuceLeaderboard(t *testing.T) {
+	var lists [][]string
+	for word := range strings.FieldsSeq("abcd badc acbd cbad dabc xy yx") {
+		lists = append(lists, strings.Split(word, ""))
+	}
+	m := sure(PlackettLuce{Classes: 2, MaximumLikelihood: true}.Fit(t.Context(), sure(NewRankings(lists, nil))))
+	board := m.Leaderboard()
+	if got, want := board.Col("strength").Float(), []float64{.878990, .467781, -.426383, -.920388, 0, 0}; !floats.EqualApprox(got, want, 2e-6) { // from choix
+		t.Errorf("got %v, want %v", got, want)
+	}
+	if want := sure(BradleyTerry{}.Fit(t.Context(), pairLines("winner,loser a,b"))).Leaderboard().Names(); !slices.Equal(board.Names(), want) {
+		t.Errorf("the columns are %q, want %q", board.Names(), want)
+	}
+	if loaded := throughAFile(t, m).(*PlackettLuceModel).Leaderboard(); loaded.String() != board.String() {
+		t.Errorf("after loading it is %v", loaded)
+	}
+	unbeaten := sure(NewRankings([][]string{{"a", "b", "c"}, {"a", "c", "b"}}, nil))
+	wantErrorWith(t, sure(PlackettLuce{MaximumLikelihood: true}.Fit(t.Context(), unbeaten)).Leaderboard().Err, `"a"`, "MaximumLikelihood")
+	wantErrorWith(t, sure(Load("testdata/saved/PlackettLuce.prefbook")).(*PlackettLuceModel).Leaderboard().Err, "fit it again")
+}

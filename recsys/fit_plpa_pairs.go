@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
@@ -52,6 +49,8 @@ func (s PLPA) checkPairs(train *Pairs) error {
 		return fmt.Errorf("PLPA: %w", errNoPairs)
 	case len(train.byUser.Winner) == 0:
 		return errors.New("PLPA learns from wins, and every comparison here is a tie: BradleyTerry{} models ties")
+	case train.games.Teams != nil:
+		return errors.New("PLPA compares single items, and these sides are teams: use BradleyTerry{}")
 	case s.Counts:
 		return errors.New("PLPA.Counts applies to Fit, and not to comparisons")
 	case s.Tolerance != 0 && !s.Published:
@@ -92,7 +91,7 @@ func (s PLPA) tryBoth(ctx context.Context, train *Pairs) (mixed bool, err error)
 
 // fittedOnPairs starts a model of comparisons.
 func fittedOnPairs(train *Pairs) fitted {
-	return fitted{label: train.label, users: train.users, items: train.items, seen: compared(&train.games, train.users.Len())}
+	return fitted{label: train.label, users: train.users, items: train.items, seen: train.games.Compared(train.users.Len())}
 }
 
 func (m *PLPAModel) noteTies(train *Pairs) {
@@ -171,28 +170,4 @@ func (s PLPA) modelOfVoters(base fitted, data *latent.Pairs, fit latent.Mixture)
 	m.settle(func(int) float64 { return 1 }, m.gamma)
 	m.derive()
 	return m
-}
-
-// compared lists the items in each voter's games.
-func compared(g *games.Games, voters int) sparse.Pattern {
-	seen := sparse.Pattern{Cols: g.Items, Start: make([]int, 1, voters+1)}
-	lastSeenBy := slices.Repeat([]int32{-1}, g.Items)
-	k := 0
-	for voter := range int32(voters) {
-		start := len(seen.Col)
-		for ; k < g.Len() && g.Voter[k] == voter; k++ {
-			if len(seen.Col)-start == g.Items { // the voter's other games can add nothing
-				k, _ = slices.BinarySearch(g.Voter, voter+1)
-				break
-			}
-			for _, i := range [2]int32{g.A[k], g.B[k]} {
-				if lastSeenBy[i] != voter {
-					lastSeenBy[i] = voter
-					seen.Col = append(seen.Col, i)
-				}
-			}
-		}
-		seen.Start = append(seen.Start, len(seen.Col))
-	}
-	return seen.Transpose().Transpose()
 }

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/data/ids"
-	"github.com/prefbook/prefbook/recsys/internal/models/bt"
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -36,7 +35,7 @@ type Tastes struct {
 	Model    Fitted // a *PLPAModel or a *PlackettLuceModel of those classes, fitted on all the data
 
 	mixture *mixture
-	groups  bt.Groups
+	classes board.Classes
 	choice  latent.Choice
 	noun    string
 }
@@ -62,7 +61,7 @@ func (s PLPA) Tastes(ctx context.Context, votes *Pairs) (*Tastes, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups := bt.Connect(votes.items.Len(), votes.byUser.Winner, votes.byUser.Loser)
+	groups := games.Connect(votes.items.Len(), nil, votes.byUser.Winner, votes.byUser.Loser)
 	return newTastes(m, &m.mixture, groups, choice, "votes"), nil
 }
 
@@ -80,19 +79,15 @@ func (s PlackettLuce) Tastes(ctx context.Context, rankings *Rankings) (*Tastes, 
 	if err != nil {
 		return nil, err
 	}
-	groups := make(bt.Groups, rankings.items.Len())
-	if !s.TopK {
-		firsts := make([]int32, 0, rankings.orders.Len())
-		for v := range rankings.Len() {
-			firsts = append(firsts, slices.Repeat(rankings.orders.Columns(v)[:1], rankings.orders.Count(v))...)
-		}
-		groups = bt.Connect(len(groups), firsts, rankings.orders.Col)
-	}
-	return newTastes(m, &m.mixture, groups, choice, "rankings"), nil
+	return newTastes(m, &m.mixture, rankings.lists.Groups(s.TopK), choice, "rankings"), nil
 }
 
-func newTastes(m Fitted, classes *mixture, groups bt.Groups, choice latent.Choice, noun string) *Tastes {
-	return &Tastes{Classes: classes.classes, Disagree: classes.classes > 1, Model: m, mixture: classes, groups: groups, choice: choice, noun: noun}
+func newTastes(m Fitted, fit *mixture, groups games.Groups, choice latent.Choice, noun string) *Tastes {
+	classes := board.Classes{Items: fit.items, Groups: groups, Voters: fit.seen.ColumnCounts()}
+	for z := range fit.classes {
+		classes.Strengths = append(classes.Strengths, classColumn(fit.profiles, z))
+	}
+	return &Tastes{Classes: fit.classes, Disagree: fit.classes > 1, Model: m, mixture: fit, classes: classes, choice: choice, noun: noun}
 }
 
 // DataFrame has a row for each number of "classes" that was tried: its held-out "log-loss", and its "gain"
@@ -129,42 +124,7 @@ func (t *Tastes) Leaderboard(class int) dataframe.DataFrame {
 	if class < 1 || class > t.Classes {
 		return failedFrame("Leaderboard: there is no class %d: they are numbered from 1 to %d", class, t.Classes)
 	}
-	strengths := classColumn(t.mixture.profiles, class-1)
-	t.groups.Centre(strengths)
-	s := standingsOf(t.groups, strengths)
-	return dataframe.New(
-		intColumn("rank", s.ranks),
-		textColumn("item", t.mixture.items.NamesAt(s.items)),
-		columnOf("strength", s.items, func(i int32) float64 { return strengths[i] }),
-		intColumn("group", s.groups))
-}
-
-// standings are the rows of a leaderboard: group by group, best first.
-type standings struct {
-	items         []int32
-	ranks, groups []int
-}
-
-// standingsOf leaves out an item that met no other.
-func standingsOf(groups bt.Groups, strengths []float64) standings {
-	s := standings{ranks: []int{}, groups: []int{}}
-	for group, items := range groups.Standings(strengths) {
-		if len(items) > 1 {
-			s.items = append(s.items, items...)
-			s.ranks = append(s.ranks, countFrom(1, len(items))...)
-			s.groups = append(s.groups, slices.Repeat([]int{group + 1}, len(items))...)
-		}
-	}
-	return s
-}
-
-// mostContrasted bounds the items among which disagreements are sought.
-const mostContrasted = 300
-
-// contrast is a pair of items, and the range of the classes' chances that the first wins.
-type contrast struct {
-	item, against int32
-	gap           float64
+	return board.Leaderboard(t.classes.Standings(class-1), t.mixture.items, board.LogOdds)
 }
 
 // Disagreements lists the n pairs on which the classes differ most, among the 300 items with the most voters:
@@ -174,53 +134,7 @@ func (t *Tastes) Disagreements(n int) dataframe.DataFrame {
 	if n < 1 {
 		return failedFrame("Disagreements: n is %d, and must be at least 1", n)
 	}
-	pairs := t.contrasts()
-	pairs = pairs[:min(n, len(pairs))]
-	items := make([]string, len(pairs))
-	others := make([]string, len(pairs))
-	for k, pair := range pairs {
-		items[k] = t.mixture.items.Name(int(pair.item))
-		others[k] = t.mixture.items.Name(int(pair.against))
-	}
-	columns := []series.Series{textColumn("item", items), textColumn("against", others)}
-	for z := range t.Classes {
-		columns = append(columns, columnOf(fmt.Sprintf("class %d", z+1), pairs, func(c contrast) float64 { return t.chance(z, c.item, c.against) }))
-	}
-	return dataframe.New(append(columns, columnOf("gap", pairs, func(c contrast) float64 { return c.gap }))...)
-}
-
-func (t *Tastes) chance(z int, i, j int32) float64 {
-	profiles := t.mixture.profiles
-	return logistic(float64(profiles.Row(int(i))[z] - profiles.Row(int(j))[z]))
-}
-
-// contrasts puts the widest gap first, and in each pair the item that class 1 prefers.
-func (t *Tastes) contrasts() (pairs []contrast) {
-	if !t.Disagree {
-		return nil
-	}
-	voters := t.mixture.seen.ColumnCounts()
-	items := ids.Every(len(voters))
-	slices.SortStableFunc(items, func(i, j int32) int { return cmp.Compare(voters[j], voters[i]) })
-	items = items[:min(len(items), mostContrasted)]
-	chances := make([]float64, t.Classes)
-	for place, i := range items {
-		for _, j := range items[:place] {
-			if t.groups[i] != t.groups[j] {
-				continue
-			}
-			for z := range chances {
-				chances[z] = t.chance(z, i, j)
-			}
-			pair := contrast{i, j, slices.Max(chances) - slices.Min(chances)}
-			if chances[0] < 0.5 {
-				pair.item, pair.against = j, i
-			}
-			pairs = append(pairs, pair)
-		}
-	}
-	slices.SortStableFunc(pairs, func(a, b contrast) int { return cmp.Compare(b.gap, a.gap) })
-	return pairs
+	return t.classes.Disagreements(n)
 }
 
 // HTML gives the verdict, its evidence, and what tells the classes apart.
@@ -244,8 +158,8 @@ func (t *Tastes) card() show.Card {
 	}
 	card.Title = fmt.Sprintf("The voters disagree: %d classes predict held-out %s best", t.Classes, t.noun)
 	for z, share := range t.mixture.population[:t.Classes] {
-		best := standingsOf(t.groups, classColumn(t.mixture.profiles, z)).items
-		best = best[:min(favourites, t.groups.Sizes()[0], len(best))]
+		best := t.classes.Standings(z).Ranked()[0]
+		best = best[:min(favourites, len(best))]
 		card.Facts = append(card.Facts, show.Fact{
 			Label: fmt.Sprintf("class %d", z+1),
 			Value: fmt.Sprintf("%.0f%% of the voters, led by %q", 100*share, t.mixture.items.NamesAt(best)),

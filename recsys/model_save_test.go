@@ -18,6 +18,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -48,7 +49,7 @@ func callWithData(ctx context.Context, method reflect.Value, r *Ratings) (Model,
 	case reflect.TypeFor[*Pairs]():
 		data = gamesToSave(r)
 	case reflect.TypeFor[*Rankings]():
-		data = &Rankings{dataset: dataset{users: r.users, items: r.items}, orders: r.data.ByUser.Pattern, counts: slices.Repeat([]float64{1}, r.users.Len())}
+		data = &Rankings{dataset: dataset{users: r.users, items: r.items}, lists: games.Rankings{Orders: r.data.ByUser.Pattern, Counts: slices.Repeat([]float64{1}, r.users.Len())}}
 	}
 	arguments := []reflect.Value{reflect.ValueOf(ctx), reflect.ValueOf(data)}
 	if method.Type().NumIn() == 3 { // a voter and their ranking

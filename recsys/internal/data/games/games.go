@@ -1,4 +1,4 @@
-// Package games holds games and votes between two items, on integer indices.
+// Package games holds games and votes between two sides, and rankings, on integer indices.
 package games
 
 import (
@@ -7,6 +7,9 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
+
+// Day is the length of one, in the unit of the games' times.
+const Day = 24 * 60 * 60
 
 // Result is how a game ended.
 type Result int8
@@ -22,7 +25,8 @@ const (
 // winners and losers, A is the winner and never has the advantage.
 type Games struct {
 	Items        int
-	A, B         []int32
+	A, B         []int32         // items, or with teams, rows of Teams
+	Teams        *sparse.Pattern // teams × items, each row ascending; nil if every side is one item
 	Result       []Result
 	Advantage    []bool      // A is first or at home, on ground that is not neutral
 	Voter        []int32     // all 0 if the data has no voters
@@ -30,6 +34,8 @@ type Games struct {
 	Time         []int64     // Unix seconds; nil if the data has none
 	Features     [][]float64 // features × games, as seen from A's side
 	FeatureNames []string
+	Context      []int32 // such as the surface, as a place in ContextNames; nil if the data has none
+	ContextNames []string
 }
 
 // Len is the number of games.
@@ -53,6 +59,11 @@ func (g *Games) Pick(positions []int32) Games {
 		Weight:       pick(g.Weight, positions),
 		Time:         pick(g.Time, positions),
 		FeatureNames: g.FeatureNames,
+		Context:      pick(g.Context, positions),
+		ContextNames: g.ContextNames,
+	}
+	if g.Teams != nil {
+		picked.keepTeams(g.Teams)
 	}
 	for _, feature := range g.Features {
 		picked.Features = append(picked.Features, pick(feature, positions))
@@ -90,8 +101,8 @@ func (g *Games) Sorted(voters int) Games {
 		winners[k], losers[k] = g.winnerAndLoser(k)
 	}
 	spare := make([]int32, g.Len())
-	countingSort(spare, order, losers, g.Items)
-	countingSort(order, spare, winners, g.Items)
+	countingSort(spare, order, losers, g.sideCount())
+	countingSort(order, spare, winners, g.sideCount())
 	countingSort(spare, order, g.Voter, voters)
 	order = spare
 
@@ -126,6 +137,8 @@ func (g *Games) compareDetails(j, k int32) int {
 		return cmp.Compare(g.Time[j], g.Time[k])
 	case g.Result[j] != g.Result[k]:
 		return cmp.Compare(g.Result[j], g.Result[k])
+	case g.Context != nil && g.Context[j] != g.Context[k]:
+		return cmp.Compare(g.Context[j], g.Context[k])
 	case g.Advantage[j] && !g.Advantage[k]:
 		return 1
 	case g.Advantage[k] && !g.Advantage[j]:
@@ -140,10 +153,10 @@ func (g *Games) compareDetails(j, k int32) int {
 }
 
 // Decisive adds up each voter's wins of one item over another, and leaves out the ties. The games
-// must be in the order that Sorted gives.
+// must be in the order that Sorted gives. With teams, the winners and losers are teams.
 func (g *Games) Decisive(voters int) sparse.Pairs {
 	pairs := sparse.Pairs{
-		Items:  g.Items,
+		Items:  g.sideCount(),
 		Winner: make([]int32, 0, g.Len()),
 		Loser:  make([]int32, 0, g.Len()),
 		Count:  make([]float32, 0, g.Len()),
@@ -169,4 +182,38 @@ func (g *Games) Decisive(voters int) sparse.Pairs {
 	}
 	pairs.Start = sparse.Starts(lengths)
 	return pairs
+}
+
+// Compared lists the items in each voter's games, which must be in the order that Sorted gives.
+func (g *Games) Compared(voters int) sparse.Pattern {
+	seen := sparse.Pattern{Cols: g.Items, Start: make([]int, 1, voters+1)}
+	lastSeenBy := slices.Repeat([]int32{-1}, g.Items)
+	see := func(voter int32, items []int32) {
+		for _, i := range items {
+			if lastSeenBy[i] != voter {
+				lastSeenBy[i] = voter
+				seen.Col = append(seen.Col, i)
+			}
+		}
+	}
+	k := 0
+	for voter := range int32(voters) {
+		start := len(seen.Col)
+		for ; k < g.Len() && g.Voter[k] == voter; k++ {
+			if len(seen.Col)-start == g.Items { // the voter's other games can add nothing
+				k, _ = slices.BinarySearch(g.Voter, voter+1)
+				break
+			}
+			a, b := g.Sides(k)
+			see(voter, a)
+			see(voter, b)
+		}
+		seen.Start = append(seen.Start, len(seen.Col))
+	}
+	return seen.Transpose().Transpose()
+}
+
+// VoterStarts says where each voter's games start, in the order that Sorted gives.
+func (g *Games) VoterStarts(voters int) []int {
+	return sparse.Starts(sparse.Pattern{Cols: voters, Col: g.Voter}.ColumnCounts())
 }

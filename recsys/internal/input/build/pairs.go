@@ -28,23 +28,19 @@ type Pairs struct {
 	Games         games.Games // in the order of Games.Sorted
 }
 
-// Subset copies the games for which keep is true, and the ids that are still in one.
-func (p Pairs) Subset(keep func(k int) bool) Pairs {
-	var positions []int32
-	for k := range p.Games.Len() {
-		if keep(k) {
-			positions = append(positions, int32(k))
-		}
-	}
+// Pick copies the games at the given positions, and the ids that are still in one.
+func (p Pairs) Pick(positions []int32) Pairs {
 	g := p.Games.Pick(positions)
-	items := p.Items.Used(g.A, g.B)
-	g.Items = items.Len()
+	items := p.Items.Used(g.ItemLists()...)
+	g.SetItems(items.Len())
 	return Pairs{Voters: p.Voters.Used(g.Voter), Items: items, Games: g}
 }
 
 // Game is one row for a PairsBuilder.
 type Game struct {
 	Voter, A, B string
+	Teams       [2][]string // in place of A and B, for a builder that has Teams
+	Context     string
 	Result      games.Result
 	Advantage   bool
 	Weight      float64
@@ -54,9 +50,14 @@ type Game struct {
 
 // PairsBuilder gathers games in any order.
 type PairsBuilder struct {
+	// What the games have. Set these before adding any.
+	Teams, Contexts bool
+
 	name          string
 	timed         bool
 	voters, items ids.Interner
+	contexts      ids.Interner
+	teams         teamInterner
 	games         games.Games
 	room          Growth
 }
@@ -78,13 +79,9 @@ func (p *PairsBuilder) Add(game *Game) error {
 	}
 	known := p.voters.Len() + p.items.Len()
 	voter, voterErr := p.voters.AddChecked(game.Voter)
-	a, aErr := p.items.AddChecked(game.A)
-	b, bErr := p.items.AddChecked(game.B)
-	if voterErr != nil || aErr != nil || bErr != nil {
-		return cmp.Or(voterErr, aErr, bErr)
-	}
-	if a == b {
-		return fmt.Errorf("item %.80q is on both sides", game.A)
+	a, b, err := p.sides(game)
+	if voterErr != nil || err != nil {
+		return cmp.Or(voterErr, err)
 	}
 	g := &p.games
 	g.Voter = push(g.Voter, voter)
@@ -94,6 +91,13 @@ func (p *PairsBuilder) Add(game *Game) error {
 	g.Advantage = push(g.Advantage, game.Advantage)
 	g.Weight = push(g.Weight, game.Weight)
 	bytes := GameBytes + ValueBytes*len(game.Features)
+	if p.Teams {
+		bytes += IDBytes + 2*IndexBytes*(len(game.Teams[0])+len(game.Teams[1])) // if both teams are new
+	}
+	if p.Contexts {
+		g.Context = push(g.Context, p.contexts.Add(game.Context))
+		bytes += IndexBytes
+	}
 	if p.timed {
 		g.Time = push(g.Time, game.Time)
 		bytes += ValueBytes
@@ -108,6 +112,19 @@ func (p *PairsBuilder) Add(game *Game) error {
 
 // Len is the number of games so far.
 func (p *PairsBuilder) Len() int { return p.games.Len() }
+
+// sides numbers a game's two items, or its two teams.
+func (p *PairsBuilder) sides(game *Game) (a, b int32, err error) {
+	if p.Teams {
+		return p.teams.addGame(&p.items, game.Teams)
+	}
+	a, aErr := p.items.AddChecked(game.A)
+	b, bErr := p.items.AddChecked(game.B)
+	if aErr == nil && a == b {
+		return a, b, fmt.Errorf("item %.80q is on both sides", game.A)
+	}
+	return a, b, cmp.Or(aErr, bErr)
+}
 
 // push is append that doubles: append grows a long slice by a quarter, and so copies it four times as much.
 func push[T any](values []T, v T) []T {
@@ -124,7 +141,16 @@ func (p *PairsBuilder) Build() (Pairs, error) {
 		return Pairs{}, fmt.Errorf("%s: %w", p.name, ErrNoPairs)
 	}
 	voters := p.voters.Sorted(g.Voter)
-	items := p.items.Sorted(g.A, g.B)
-	g.Items = items.Len()
+	if p.Teams {
+		g.Teams = p.teams.pattern()
+	}
+	items := p.items.Sorted(g.ItemLists()...)
+	g.SetItems(items.Len())
+	if p.Teams {
+		sortTeams(g)
+	}
+	if p.Contexts {
+		g.ContextNames = p.contexts.Sorted(g.Context).Names()
+	}
 	return Pairs{Voters: voters, Items: items, Games: g.Sorted(voters.Len())}, nil
 }

@@ -1,61 +1,127 @@
 package bt
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 )
 
-// design is the games as the options see them.
+// design is the games as the options see them. Its effects are any advantage, the features, and any extra player.
 type design struct {
 	Options
-	games  *games.Games
-	ties   bool      // ν is a parameter
-	scales []float64 // each feature's root mean square, so that the prior ignores its unit
-	latest int64
+	games   *games.Games
+	ties    bool      // ν is a parameter
+	unequal bool      // an extra player has an effect
+	scales  []float64 // of the features, so that the prior ignores their units
+	centres []float64 // of the features; nil but for style control
+	balance []float64 // of each game; nil but for style control
+	latest  int64
 }
 
 func newDesign(g *games.Games, o Options) *design {
-	d := &design{Options: o, games: g, ties: !o.HalfWins && g.HasTies()}
+	d := &design{Options: o, games: g, ties: !o.HalfWins && g.HasTies(), unequal: g.HasUnequalSides()}
 	if o.HalfLife > 0 {
 		d.latest = slices.Max(g.Time)
 	}
-	if !o.Features {
+	if !o.Features || len(g.Features) == 0 {
+		return d
+	}
+	if o.StyleControl {
+		d.controlStyle()
 		return d
 	}
 	for _, feature := range g.Features {
-		scale := floats.Norm(feature, 2) / math.Sqrt(float64(len(feature)))
-		if scale == 0 {
-			scale = 1
+		scale := TypicalSize(feature)
+		if o.Penalty > 0 && o.Opponents == 0 {
+			scale = cmp.Or(floats.Norm(feature, 2)/math.Sqrt(float64(len(feature))), 1)
 		}
 		d.scales = append(d.scales, scale)
 	}
 	return d
 }
 
-// effects is the number of covariates.
-func (d *design) effects() int {
-	if d.Advantage {
-		return 1 + len(d.scales)
+// TypicalSize is the median size of the values that are not 0, which a few huge ones do not move. It is 1 if there are none.
+func TypicalSize(values []float64) float64 {
+	const sample = 10_000
+	var sizes []float64
+	for _, value := range values {
+		if value != 0 {
+			sizes = append(sizes, math.Abs(value))
+		}
 	}
-	return len(d.scales)
+	if len(sizes) == 0 {
+		return 1
+	}
+	spaced := sizes[:0]
+	for k := 0; k < len(sizes); k += 1 + len(sizes)/sample {
+		spaced = append(spaced, sizes[k])
+	}
+	slices.Sort(spaced)
+	return spaced[len(spaced)/2]
+}
+
+// controlStyle standardises the features, and weighs each game by 1/max(n, 50) for the n games of its two
+// sides, scaled to a mean of 1.
+func (d *design) controlStyle() {
+	const fewest = 50
+	g := d.games
+	for _, feature := range g.Features {
+		mean, deviation := stat.PopMeanStdDev(feature, g.Weight)
+		if slices.Min(feature) == slices.Max(feature) {
+			deviation = 1
+		}
+		d.centres = append(d.centres, mean)
+		d.scales = append(d.scales, deviation)
+	}
+	pair := func(k int) [2]int32 { return [2]int32{min(g.A[k], g.B[k]), max(g.A[k], g.B[k])} }
+	counts := map[[2]int32]float64{}
+	for k, weight := range g.Weight {
+		counts[pair(k)] += weight
+	}
+	d.balance = make([]float64, g.Len())
+	for k := range d.balance {
+		d.balance[k] = 1 / max(counts[pair(k)], fewest)
+	}
+	floats.Scale(1/stat.Mean(d.balance, g.Weight), d.balance)
+}
+
+// firstFeature is the place of the first feature among the effects.
+func (d *design) firstFeature() int { return count(d.Advantage) }
+
+// effects is the number of covariates.
+func (d *design) effects() int { return d.firstFeature() + len(d.scales) + count(d.unequal) }
+
+func count(present bool) int {
+	if present {
+		return 1
+	}
+	return 0
 }
 
 // weight is how many games game k counts as.
 func (d *design) weight(k int) float64 {
-	if d.HalfLife == 0 {
-		return d.games.Weight[k]
-	}
 	const mostHalvings = 300 // so that the oldest game still links its items
-	return d.games.Weight[k] * math.Exp2(-min(float64(d.latest-d.games.Time[k])/d.HalfLife, mostHalvings))
+	weight := d.games.Weight[k]
+	if d.balance != nil {
+		weight *= d.balance[k]
+	}
+	if d.HalfLife > 0 {
+		weight *= math.Exp2(-min(float64(d.latest-d.games.Time[k])/d.HalfLife, mostHalvings))
+	}
+	return weight
 }
+
+// reweighted reports whether any game counts as more or fewer than it stands for.
+func (d *design) reweighted() bool { return d.HalfLife > 0 || d.balance != nil }
 
 // weights is weight for every game.
 func (d *design) weights() []float64 {
-	if d.HalfLife == 0 {
+	if !d.reweighted() {
 		return d.games.Weight
 	}
 	weights := make([]float64, d.games.Len())
@@ -67,58 +133,25 @@ func (d *design) weights() []float64 {
 
 // covariate is game k's value for one effect.
 func (d *design) covariate(effect, k int) float64 {
-	if d.Advantage {
-		effect--
-	}
-	switch {
-	case effect >= 0:
-		return d.games.Features[effect][k] / d.scales[effect]
-	case d.games.Advantage[k]:
-		return 1
-	}
-	return 0
-}
-
-// tally is the weight of each result, from A's side.
-type tally [3]float64
-
-// The places in a tally. A result's is 1 + its value.
-const lost, tied, won = 0, 1, 2
-
-func (t *tally) games() float64 { return t[lost] + t[tied] + t[won] }
-
-// pairings is the games, with those that differ only in their result added up where that saves work.
-type pairings struct {
-	items      int
-	a, b       []int32
-	results    []tally
-	covariates [][]float64 // effects × pairings
-}
-
-// lead is eq. 1.
-func (p *pairings) lead(k int, theta []float64) float64 {
-	lead := theta[p.a[k]] - theta[p.b[k]]
-	for effect, values := range p.covariates {
-		lead += theta[p.items+effect] * values[k]
-	}
-	return lead
-}
-
-// spread adds x times the slope of pairing k's lead to out.
-func (p *pairings) spread(k int, x float64, out []float64) {
-	out[p.a[k]] += x
-	out[p.b[k]] -= x
-	for effect, values := range p.covariates {
-		out[p.items+effect] += x * values[k]
+	switch f := effect - d.firstFeature(); {
+	case f < 0:
+		return float64(count(d.games.Advantage[k]))
+	case f == len(d.scales):
+		return float64(d.games.ExtraPlayers(k))
+	case d.centres != nil:
+		return (d.games.Features[f][k] - d.centres[f]) / d.scales[f]
+	default:
+		return d.games.Features[f][k] / d.scales[f]
 	}
 }
 
-func (d *design) pairings() *pairings {
+// paired gives the games as pairings.
+func (d *design) paired() *pairings {
 	g := d.games
-	if len(d.scales) == 0 && g.Items*g.Items <= g.Len() {
+	if len(d.scales) == 0 && g.Teams == nil && g.Items*g.Items <= g.Len() {
 		return d.merged()
 	}
-	p := &pairings{items: g.Items, a: g.A, b: g.B, results: make([]tally, g.Len())}
+	p := &pairings{items: g.Items, teams: g.Teams, a: g.A, b: g.B, results: make([]tally, g.Len())}
 	for k, result := range g.Result {
 		p.results[k][1+result] = d.weight(k)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -37,9 +36,9 @@ type estimator func(middle covariance) (uncertainty, error)
 var errSingular = errors.New("the games leave some parameter undetermined: use a stronger Penalty")
 
 // exactErrors inverts the hessian.
-func (p *problem) exactErrors(ctx context.Context) (estimator, error) {
-	// Only the prior fixes a group's level. Pinning it keeps the inverse accurate, and centring undoes the pin.
-	inverse := p.hessian.whole()
+func (p *posterior) exactErrors(ctx context.Context) (estimator, error) {
+	// Strengths are centred, so a group has no level. Pinning it makes an inverse, and centring undoes the pin.
+	inverse := p.centred(p.centred(p.hessian.whole()).T())
 	pin := floats.Sum(p.hessian.diagonal[:p.items]) / float64(p.items*p.items)
 	for i, group := range p.groups {
 		row := inverse.RawRowView(i)
@@ -60,9 +59,7 @@ func (p *problem) exactErrors(ctx context.Context) (estimator, error) {
 			inverse.Set(i, j, inverse.At(j, i))
 		}
 	}
-	for i := range size {
-		p.groups.Centre(inverse.RawRowView(i))
-	}
+	inverse = p.centred(inverse)
 	return func(middle covariance) (uncertainty, error) {
 		u := uncertainty{errors: make([]float64, size), whole: inverse}
 		if middle != p.hessian {
@@ -76,13 +73,22 @@ func (p *problem) exactErrors(ctx context.Context) (estimator, error) {
 	}, nil
 }
 
+// centred copies a table, and centres the strengths in each row.
+func (p *posterior) centred(table mat.Matrix) *mat.Dense {
+	centred := mat.DenseCopyOf(table)
+	for i := range p.theta {
+		p.groups.Centre(centred.RawRowView(i))
+	}
+	return centred
+}
+
 // draws is the number of random solves behind each sampled error.
 const draws = 32
 
 // sampledErrors needs no table. If e is drawn with the middle's covariance, x = H⁻¹e has that of eq. 5.
 // The part of x[i] that comes straight from e[i] has a known variance, so only the rest is sampled
 // (Sidén, Lindgren, Bolin & Villani 2018). The effects are few, and get an exact solve each.
-func (p *problem) sampledErrors(ctx context.Context) estimator {
+func (p *posterior) sampledErrors(ctx context.Context) estimator {
 	const accuracy = 1e-2
 	sizes := p.groups.Sizes()
 	direct := make([]float64, p.items)
@@ -99,10 +105,7 @@ func (p *problem) sampledErrors(ctx context.Context) estimator {
 		sample := func(rest []float64, draw int) {
 			noise := make([]float64, len(p.theta))
 			middle.draw(rand.NewPCG(1, uint64(draw)), noise)
-			centred := slices.Clone(noise)
-			p.groups.Centre(centred)
-			x, _ := p.hessian.solve(ctx, centred, accuracy) // Reduce reports a cancellation
-			p.groups.Centre(x)
+			x, _ := p.solve(ctx, noise, accuracy) // Reduce reports a cancellation
 			for i := range rest {
 				known := direct[i] * noise[i]
 				rest[i] = x[i]*x[i] - known*known
@@ -125,7 +128,7 @@ func (p *problem) sampledErrors(ctx context.Context) estimator {
 		for i := p.items; i < len(variances); i++ {
 			unit := make([]float64, len(variances))
 			unit[i] = 1
-			column, err := p.hessian.solve(ctx, unit, accuracy*accuracy)
+			column, err := p.solve(ctx, unit, accuracy*accuracy)
 			if err != nil {
 				return uncertainty{}, err
 			}

@@ -1,10 +1,8 @@
 package bt
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -18,11 +16,11 @@ type information struct {
 	crosses  []float64   // its covariance with the slope in log ν; nil without ties
 	border   [][]float64 // the rows of the effects, and of log ν
 	diagonal []float64
-	penalty  float64
+	prior    *prior // nil for the likelihood alone
 }
 
-func newInformation(p *pairings, ties bool, penalty float64) *information {
-	m := &information{pairings: p, edges: make([]float64, len(p.a)), penalty: penalty}
+func newInformation(p *pairings, ties bool) *information {
+	m := &information{pairings: p, edges: make([]float64, len(p.a))}
 	rows := len(p.covariates)
 	if ties {
 		m.crosses = make([]float64, len(p.a))
@@ -48,8 +46,7 @@ func (m *information) fill(of func(k int) moments) {
 	for k := range m.edges {
 		x := of(k)
 		m.edges[k] = x.lead
-		m.diagonal[m.a[k]] += x.lead
-		m.diagonal[m.b[k]] += x.lead
+		m.credit(k, x.lead, x.lead, m.diagonal)
 		for effect, values := range m.covariates {
 			m.spread(k, x.lead*values[k], m.border[effect])
 		}
@@ -59,55 +56,39 @@ func (m *information) fill(of func(k int) moments) {
 			m.border[last][m.items+last] += x.tie
 		}
 	}
-	floats.AddConst(m.penalty, m.diagonal)
 	for r, row := range m.border {
 		row[m.items+last] = m.border[last][m.items+r]
-		row[m.items+r] += m.penalty
 		m.diagonal[m.items+r] = row[m.items+r]
+	}
+	if m.prior != nil {
+		floats.Add(m.diagonal, m.prior.diagonal)
 	}
 }
 
 // times sets out to the matrix times x.
 func (m *information) times(out, x []float64) {
-	floats.ScaleTo(out, m.penalty, x)
-	as, bs := m.a[:len(m.edges)], m.b[:len(m.edges)]
-	for k, edge := range m.edges {
-		a, b := as[k], bs[k]
-		flow := edge * (x[a] - x[b])
-		out[a] += flow
-		out[b] -= flow
+	clear(out)
+	if m.teams == nil {
+		as, bs := m.a[:len(m.edges)], m.b[:len(m.edges)]
+		for k, edge := range m.edges {
+			a, b := as[k], bs[k]
+			flow := edge * (x[a] - x[b])
+			out[a] += flow
+			out[b] -= flow
+		}
+	} else {
+		for k, edge := range m.edges {
+			flow := edge * m.difference(k, x)
+			m.credit(k, flow, -flow, out)
+		}
 	}
 	for r, row := range m.border {
 		floats.AddScaled(out[:m.items], x[m.items+r], row[:m.items])
 		out[m.items+r] = floats.Dot(row, x)
 	}
-}
-
-// solve finds the x whose product is b, by conjugate gradients scaled by the diagonal. It stops once the
-// residual has shrunk to the given share.
-func (m *information) solve(ctx context.Context, b []float64, tolerance float64) ([]float64, error) {
-	const mostSteps = 5000 // a chain of n items needs about n
-	x := make([]float64, len(b))
-	product := make([]float64, len(b))
-	residual := slices.Clone(b)
-	scaled := floats.DivTo(make([]float64, len(b)), residual, m.diagonal)
-	direction := slices.Clone(scaled)
-	size := floats.Dot(residual, scaled)
-	goal := size * tolerance * tolerance
-	for step := 0; step < mostSteps && size > goal && ctx.Err() == nil; step++ {
-		m.times(product, direction)
-		curvature := floats.Dot(direction, product)
-		if curvature <= 0 { // only rounding is left
-			break
-		}
-		floats.AddScaled(x, size/curvature, direction)
-		floats.AddScaled(residual, -size/curvature, product)
-		floats.DivTo(scaled, residual, m.diagonal)
-		next := floats.Dot(residual, scaled)
-		floats.AddScaledTo(direction, scaled, next/size, direction)
-		size = next
+	if m.prior != nil {
+		m.prior.addTimes(out, x)
 	}
-	return x, ctx.Err()
 }
 
 // The methods below implement covariance.
@@ -123,36 +104,43 @@ func (m *information) along(x []float64) float64 {
 func (m *information) whole() *mat.Dense {
 	whole := mat.NewDense(len(m.diagonal), len(m.diagonal), nil)
 	for k, edge := range m.edges {
-		whole.RawRowView(int(m.a[k]))[m.b[k]] -= edge
-		whole.RawRowView(int(m.b[k]))[m.a[k]] -= edge
+		a, b := m.sides(k)
+		for _, i := range a {
+			m.credit(k, edge, -edge, whole.RawRowView(int(i)))
+		}
+		for _, i := range b {
+			m.credit(k, -edge, edge, whole.RawRowView(int(i)))
+		}
 	}
 	for r, row := range m.border {
 		whole.SetRow(m.items+r, row)
 		whole.SetCol(m.items+r, row)
 	}
-	for i, x := range m.diagonal {
-		whole.Set(i, i, x)
+	if m.prior != nil {
+		m.prior.addWhole(whole)
 	}
 	return whole
 }
 
 func (m *information) draw(random *rand.PCG, out []float64) {
-	for i := range out {
-		out[i] = randomSign(random) * math.Sqrt(m.penalty)
-	}
+	clear(out)
 	last := len(out) - 1
-	unexplained := m.diagonal[last] - m.penalty // of log ν's variance, by the leads
+	explained := 0.0 // of log ν's variance, by the leads
 	for k, edge := range m.edges {
 		x := randomSign(random) * math.Sqrt(edge)
 		m.spread(k, x, out)
 		if m.crosses != nil && edge > 0 {
 			slope := m.crosses[k] / edge
 			out[last] += slope * x
-			unexplained -= slope * m.crosses[k]
+			explained += slope * m.crosses[k]
 		}
 	}
 	if m.crosses != nil {
-		out[last] += randomSign(random) * math.Sqrt(max(unexplained, 0))
+		variance := m.border[len(m.border)-1][last]
+		out[last] += randomSign(random) * math.Sqrt(max(variance-explained, 0))
+	}
+	if m.prior != nil {
+		m.prior.addDraw(random, out)
 	}
 }
 

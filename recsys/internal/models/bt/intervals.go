@@ -7,6 +7,8 @@ import (
 	"sort"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 )
 
 // level is the chance that an interval misses, and that any range of ranks does.
@@ -47,7 +49,14 @@ func margins(bases []basis, miss float64) []float64 {
 	return widest
 }
 
-func (m *Model) setIntervals(ctx context.Context, p *problem) (err error) {
+// middles are the accounts of a fit's uncertainty beside the model's own.
+type middles struct {
+	sandwich      func() covariance // with each game or race independent
+	needsSandwich bool              // the intervals rest on it
+	clustered     *voterScores      // may be nil
+}
+
+func (m *Model) setIntervals(ctx context.Context, p *posterior, others middles) (err error) {
 	exact := p.items <= mostExact
 	estimate := p.sampledErrors(ctx)
 	if exact {
@@ -56,53 +65,51 @@ func (m *Model) setIntervals(ctx context.Context, p *problem) (err error) {
 			return err
 		}
 	}
-	bases, err := m.setErrors(p, estimate, exact)
+	bases, err := m.setErrors(p.hessian, others, estimate, exact)
 	if err != nil {
 		return err
 	}
 	m.Margins = margins(bases, level)
-	m.Best = make([]int32, m.Items)
-	m.Worst = make([]int32, m.Items)
 	if exact {
 		m.rankByDifferences(bases)
 	} else {
-		m.rankByOverlap(margins(bases, level/float64(m.Items)))
+		m.Best, m.Worst = RanksByOverlap(m.Groups, m.Estimates, margins(bases, level/float64(m.Items)))
 	}
 	return nil
 }
 
 // setErrors finds the standard errors, and returns those that the intervals rest on. Unless they are
 // cheap, it finds no others.
-func (m *Model) setErrors(p *problem, estimate estimator, cheap bool) ([]basis, error) {
-	model, err := estimate(p.hessian)
+func (m *Model) setErrors(hessian covariance, others middles, estimate estimator, cheap bool) ([]basis, error) {
+	model, err := estimate(hessian)
 	if err != nil {
 		return nil, err
 	}
 	m.Errors.Model = model.errors
 	bases := []basis{{uncertainty: model, scale: math.Sqrt(m.Dispersion)}}
-	needsSandwich := p.HalfWins && !p.Clustered // half wins are no true likelihood
-	if needsSandwich || cheap {
-		sandwich, err := estimate(p.gameScores())
+	if others.needsSandwich || cheap {
+		sandwich, err := estimate(others.sandwich())
 		if err != nil {
 			return nil, err
 		}
 		m.Errors.Sandwich = sandwich.errors
-		if needsSandwich {
+		if others.needsSandwich {
 			bases = append(bases, basis{uncertainty: sandwich, scale: 1})
 		}
 	}
-	if !p.Clustered {
+	if others.clustered == nil {
 		return bases, nil
 	}
-	scores := p.voterScores()
-	clustered, err := estimate(scores)
+	clustered, err := estimate(others.clustered)
 	m.Errors.Clustered = clustered.errors
-	return append(bases, basis{uncertainty: clustered, scale: 1, voters: scores.voters}), err
+	return append(bases, basis{uncertainty: clustered, scale: 1, voters: others.clustered.voters}), err
 }
 
 // rankByDifferences tests every pair in a group, with Bonferroni's correction. An item ranks below all that
 // are found stronger, and above all that are found weaker (Mogstad, Romano, Shaikh & Wilhelm 2024).
 func (m *Model) rankByDifferences(bases []basis) {
+	m.Best = make([]int32, m.Items)
+	m.Worst = make([]int32, m.Items)
 	standings := m.Groups.Standings(m.Estimates)
 	pairs := 0
 	for _, group := range standings {
@@ -129,24 +136,27 @@ func (m *Model) rankByDifferences(bases []basis) {
 	}
 }
 
-// rankByOverlap needs only margins that hold for all items at once: two items are told apart if their intervals do not meet.
-func (m *Model) rankByOverlap(margins []float64) {
-	for _, group := range m.Groups.Standings(m.Estimates) {
+// RanksByOverlap needs only margins that hold for all items at once: two items are told apart if their intervals do not meet.
+func RanksByOverlap(groups games.Groups, strengths, margins []float64) (best, worst []int32) {
+	best = make([]int32, len(groups))
+	worst = make([]int32, len(groups))
+	for _, group := range groups.Standings(strengths) {
 		lows := make([]float64, len(group))
 		highs := make([]float64, len(group))
 		for k, i := range group {
-			lows[k] = m.Estimates[i] - margins[i]
-			highs[k] = m.Estimates[i] + margins[i]
+			lows[k] = strengths[i] - margins[i]
+			highs[k] = strengths[i] + margins[i]
 		}
 		slices.Sort(lows)
 		slices.Sort(highs)
 		for _, i := range group {
-			low := m.Estimates[i] - margins[i]
-			high := m.Estimates[i] + margins[i]
+			low := strengths[i] - margins[i]
+			high := strengths[i] + margins[i]
 			notStronger := sort.Search(len(lows), func(k int) bool { return lows[k] > high })
 			weaker := sort.SearchFloat64s(highs, low)
-			m.Best[i] = int32(len(group) - notStronger)
-			m.Worst[i] = int32(len(group) - 1 - weaker)
+			best[i] = int32(len(group) - notStronger)
+			worst[i] = int32(len(group) - 1 - weaker)
 		}
 	}
+	return best, worst
 }

@@ -30,12 +30,15 @@ func slopes(result games.Result, c chances) (lead, tie float64) {
 }
 
 // gameScores is Σ g·gᵀ over the games.
-func (p *problem) gameScores() *information {
-	m := newInformation(p.pairings, p.ties, 0)
+func (p *problem) gameScores() covariance {
+	m := newInformation(p.pairings, p.ties)
 	nu := p.nu()
 	m.fill(func(k int) (sum moments) {
 		c := davidson(p.lead(k, p.theta), nu)
 		for place, count := range p.results[k] {
+			if p.balance != nil { // a count repeats a game, and a balance scales its slope
+				count *= p.balance[k]
+			}
 			lead, tie := slopes(games.Result(place-1), c)
 			sum.lead += count * lead * lead
 			sum.cross += count * lead * tie
@@ -90,15 +93,20 @@ func (p *problem) voterScores() *voterScores {
 	}
 	covariates := make([]float64, p.effects())
 	for k, voter := range g.Voter {
-		lead := p.theta[g.A[k]] - p.theta[g.B[k]]
+		a, b := g.Sides(k)
+		lead := sumOver(a, p.theta) - sumOver(b, p.theta)
 		for effect := range covariates {
 			covariates[effect] = p.covariate(effect, k)
 			lead += p.theta[p.items+effect] * covariates[effect]
 		}
 		inLead, inTie := slopes(g.Result[k], davidson(lead, nu))
 		weight := p.weight(k)
-		add(int(g.A[k]), weight, inLead)
-		add(int(g.B[k]), weight, -inLead)
+		for _, i := range a {
+			add(int(i), weight, inLead)
+		}
+		for _, i := range b {
+			add(int(i), weight, -inLead)
+		}
 		for effect, value := range covariates {
 			add(p.items+effect, weight, inLead*value)
 		}

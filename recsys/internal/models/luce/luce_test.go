@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -56,7 +57,7 @@ func TestEMWithTiesMaximisesEfronsLikelihood(t *testing.T) {
 	groups, orders, tied := tiedRankings(40)
 	for _, topK := range []bool{false, true} {
 		m := latent.Even(6, 1)
-		data := Rankings{Orders: orders, Tied: tied, People: slices.Repeat([]float64{1}, len(groups)), TopK: topK}.Prepared()
+		data := Rankings{Rankings: games.Rankings{Orders: orders, Tied: tied, Counts: slices.Repeat([]float64{1}, len(groups))}, TopK: topK}.Prepared()
 		if _, err := latent.EM(t.Context(), loop.Plan{Steps: 500, Tolerance: 1e-15}, data, m); err != nil {
 			t.Fatal(err)
 		}

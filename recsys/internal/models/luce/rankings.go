@@ -5,38 +5,30 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Rankings is the data of a fit. It implements latent.Data.
 type Rankings struct {
-	Orders sparse.Pattern // voters × items, best first
-	Tied   []bool         // beside Orders.Col; may be nil
-	People []float64      // how many each voter stands for
-	TopK   bool           // a ranking's items also beat all that it leaves out
-	Prior  float64        // each γ has the prior γ^Prior·e^(−Prior·γ); 0 is maximum likelihood
+	games.Rankings
+	TopK  bool    // a ranking's items also beat all that it leaves out
+	Prior float64 // each γ has the prior γ^Prior·e^(−Prior·γ); 0 is maximum likelihood
 
 	blocks parallel.Blocks // of voters
 }
 
 // Prepared returns the rankings ready for Step.
 func (r Rankings) Prepared() Rankings {
-	r.blocks = parallel.Blocks{0, len(r.People)}
+	r.blocks = parallel.Blocks{0, r.Len()}
 	if least := 16*r.Orders.Cols + 4096; r.Orders.Len() > 4096 {
-		r.blocks = parallel.ForTotals(len(r.People), least, r.Orders.Count)
+		r.blocks = parallel.ForTotals(r.Len(), least, r.Orders.Count)
 	}
 	return r
-}
-
-// Of is a voter's ranking, and its ties or nil.
-func (r *Rankings) Of(voter int) (ranking []int32, tied []bool) {
-	if r.Tied != nil {
-		tied = r.Tied[r.Orders.Start[voter]:r.Orders.Start[voter+1]]
-	}
-	return r.Orders.Columns(voter), tied
 }
 
 // Bytes estimates what a model of up to so many classes needs.
@@ -50,11 +42,11 @@ func (r Rankings) Bytes(classes int) float64 {
 func (r Rankings) Size() (items, choices int) { return r.Orders.Cols, r.Orders.Len() }
 
 // Counts implements latent.Data.
-func (r Rankings) Counts() []float64 { return r.People }
+func (r Rankings) Counts() []float64 { return r.Rankings.Counts }
 
 // WithCounts implements latent.Data.
 func (r Rankings) WithCounts(_ context.Context, counts []float64) (latent.Data, error) {
-	r.People = counts
+	r.Rankings.Counts = counts
 	return r, nil
 }
 
@@ -75,7 +67,7 @@ func (r Rankings) Step(ctx context.Context, m latent.Mixture) (float64, error) {
 		voter := NewVoter(m, r.TopK)
 		likelihood := 1.0 // of the latest single voters: one logarithm serves for many
 		for v := lo; v < hi; v++ {
-			count := r.People[v]
+			count := r.Rankings.Counts[v]
 			if count == 0 {
 				continue
 			}
@@ -114,4 +106,40 @@ func (r Rankings) maximise(m latent.Mixture, t *latent.Totals) (logPrior float64
 		}
 	}
 	return logPrior
+}
+
+// Mixes gives each voter's chance of being in each class.
+func (v *Voter) Mixes(r games.Rankings) factor.Table {
+	mix := factor.NewTable(r.Len(), len(v.Posterior))
+	for voter := range r.Len() {
+		v.Classify(r.Of(voter))
+		for z, posterior := range v.Posterior {
+			mix.Row(voter)[z] = float32(posterior)
+		}
+	}
+	return mix
+}
+
+// Profiles gives items × classes: the logarithms of the strengths, centred in each class.
+func Profiles(m latent.Mixture) factor.Table {
+	profiles := factor.NewTable(len(m.Gamma[0]), len(m.Gamma))
+	for z, gamma := range m.Gamma {
+		centre := stat.GeometricMean(gamma, nil)
+		for i, strength := range gamma {
+			profiles.Row(i)[z] = float32(math.Log(strength / centre))
+		}
+	}
+	return profiles
+}
+
+// FromProfiles undoes Profiles, and gives the classes so many shares.
+func FromProfiles(profiles factor.Table, shares []float32) latent.Mixture {
+	m := latent.Even(profiles.Rows(), len(shares))
+	for z, gamma := range m.Gamma {
+		m.Shares[z] = max(float64(shares[z]), latent.LeastShare)
+		for i := range gamma {
+			gamma[i] = math.Exp(float64(profiles.Row(i)[z]))
+		}
+	}
+	return m
 }
