@@ -94,9 +94,16 @@ type PairColumns struct {
 // list, and without the second the rows are in the order shown.
 type ClickColumns struct{ User, Session, Item, Position, Clicked string }
 
-// RankColumns is [Columns] for rankings with one row for each ranked item. The lowest rank is the best.
-// Count, which is optional, says how many people a voter stands for.
-type RankColumns struct{ User, Item, Rank, Count string }
+// RankColumns is [Columns] for rankings. They take one of three layouts: Item and Rank, with a row for each
+// ranked item; or Choices or Items, with a row for each ranking. The lowest rank is the best.
+type RankColumns struct {
+	User       string // who ranked, or the race or game; "season + round" joins two columns
+	Item, Rank string
+	Count      string // how many people a voter stands for; optional
+
+	Choices []string // the columns that hold the first item, the second, and so on
+	Items   []string // a column for each item, which holds its rank
+}
 
 // Ratings reads one rating a row. The values are counts if their column has a name such as "plays", or
 // if there is no such column, and each row counts 1. It also knows the layouts of the Netflix Prize
@@ -126,7 +133,7 @@ func (s Source) Clicks(c ClickColumns) (*Pairs, error) {
 	return newPairs(read.Source(s).Clicks(read.ClickColumns(c)))
 }
 
-// Rankings reads one ranked item a row. Equal ranks are a tie, and an item with an empty rank is not ranked.
+// Rankings reads one ranked item a row, or one ranking a row. Equal ranks are a tie, and an item with an empty rank is not ranked.
 func (s Source) Rankings(c RankColumns) (*Rankings, error) {
 	return newRankings(read.Source(s).Rankings(read.RankColumns(c)))
 }

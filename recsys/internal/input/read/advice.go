@@ -54,7 +54,7 @@ func literal(fields reflect.Value) string {
 	for k := range fields.NumField() {
 		field := fields.Type().Field(k)
 		switch {
-		case !field.IsExported() || fields.Field(k).IsZero():
+		case fields.Field(k).IsZero() || field.Name == "Context":
 		case variables[field.Name] != "":
 			parts = append(parts, field.Name+": "+variables[field.Name])
 		default:

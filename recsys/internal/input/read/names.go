@@ -52,14 +52,24 @@ var otherEvents = words("releas birth born publi launch premier signup join regi
 var stepNames = table.Names{Tiers: [][]string{words("step")}, Strict: true}
 
 var (
-	rankNames     = table.Names{Tiers: [][]string{words("rank ranking position pos place slot"), words("order")}, With: slices.Concat(itemWords, words("my"))}
-	multipleNames = table.Names{Tiers: [][]string{words("count n frequency freq multiplicity")}, With: words("vote ballot game"), Strict: true, Doubtful: words("weight wins")}
-	sessionNames  = table.Names{Tiers: [][]string{words("impression list request search query"), words("session")}, IDs: true}
-	clickNames    = table.Names{Tiers: [][]string{words("clicked click clicks isclick isclicked"), words("label visited liked")}, With: flagNames.With, Strict: true}
+	rankNames       = table.Names{Tiers: [][]string{words("rank ranking position pos place slot"), words("order")}, With: slices.Concat(itemWords, words("my"))}
+	plainRankNames  = table.Names{Tiers: rankNames.Tiers[:1], Strict: true}
+	placeNames      = table.Names{Tiers: append(slices.Clip(rankNames.Tiers), words("finish placing placement")), With: words("final finishing finish")}
+	contestNames    = table.Names{Tiers: [][]string{words("race match heat contest game ballot query prompt question ranking"), words("event tournament round track"), userWords}, IDs: true}
+	competitorNames = table.Names{Tiers: [][]string{words("driver player horse runner rider athlete competitor contestant entrant model system option"), itemWords, words("team"), words("name")}, IDs: true}
+	ballotNames     = table.Names{Tiers: [][]string{userWords, words("ballot record response"), words("id")}, With: words("cast vote"), Strict: true, IDs: true}
+	multipleNames   = table.Names{Tiers: [][]string{words("count n frequency freq multiplicity")}, With: words("vote ballot game"), Strict: true, Doubtful: words("weight wins")}
+	sessionNames    = table.Names{Tiers: [][]string{words("impression list request search query"), words("session")}, IDs: true}
+	clickNames      = table.Names{Tiers: [][]string{words("clicked click clicks isclick isclicked"), words("label visited liked")}, With: flagNames.With, Strict: true}
 
 	titleNames    = table.Names{Tiers: [][]string{words("title movietitle booktitle"), words("name itemname productname label"), words("description"), itemWords}, With: itemWords}
 	titledNames   = table.Names{Tiers: [][]string{itemWords, words("id code key")}, IDs: true}
 	rowLabelNames = table.Names{Tiers: [][]string{userWords, words("id name row account session")}, Strict: true, IDs: true}
+)
+
+var (
+	choiceWords = words("choice rank preference pref place pick")
+	noChoices   = words("undervote overvote skipped blank")
 )
 
 var (

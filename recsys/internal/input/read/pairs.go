@@ -155,7 +155,7 @@ func (r *gameReader) readResult(cells []string) (column int, err error) {
 	g := &r.game
 	column = r.at[atResult]
 	switch row := (table.Row{Cells: cells}); {
-	case column != table.None && r.isMissingCode(cells[column]):
+	case column != table.None && r.codes.isMissing(cells[column]):
 		return column, errUnplayed
 	case r.results != nil:
 		g.Result, err = r.results.parse(cells[column], g.A, g.B)
@@ -175,7 +175,7 @@ func (r *gameReader) readResult(cells []string) (column int, err error) {
 		if scoreErr != nil {
 			column, err = r.at[role], scoreErr
 		}
-		if table.IsMissing(cell) || r.isMissingCode(cell) {
+		if table.IsMissing(cell) || r.codes.isMissing(cell) {
 			missing++
 			column, err = r.at[role], fmt.Errorf("the score is missing (%.80q), and the other side has one", cell)
 		}
@@ -185,11 +185,6 @@ func (r *gameReader) readResult(cells []string) (column int, err error) {
 	}
 	g.Result = games.Result(cmp.Compare(scores[0], scores[1]))
 	return column, err
-}
-
-func (r *gameReader) isMissingCode(cell string) bool {
-	value, _ := r.codes.declared(cell)
-	return math.IsNaN(value)
 }
 
 // readDetails reads the optional columns, and returns the column of any error.

@@ -10,12 +10,21 @@ import (
 )
 
 // RankColumns names the columns of rankings.
-type RankColumns struct{ User, Item, Rank, Count string }
+type RankColumns struct {
+	User, Item, Rank, Count string
+	Choices, Items          []string
+}
 
-// Rankings reads one ranked item a row.
-func (s Source) Rankings(c RankColumns) (build.Rankings, Notes, error) {
-	user, err := s.userRole("RankColumns.User", c.User)
-	if err := cmp.Or(err, s.checkSettings()); err != nil {
+// atPeople is the role of a ranking's count, after its voter, item and rank.
+const atPeople = atValue + 1
+
+// lastRank stands for the codes in Source.Last.
+const lastRank = build.LargestValue
+
+// Rankings reads one ranked item a row, or one ranking a row.
+func (s Source) Rankings(c RankColumns) (_ build.Rankings, _ Notes, err error) {
+	defer s.advise(&err, "Rankings", c)
+	if err := s.checkSettings(); err != nil {
 		return build.Rankings{}, nil, err
 	}
 	t, err := s.open(3)
@@ -23,32 +32,94 @@ func (s Source) Rankings(c RankColumns) (build.Rankings, Notes, error) {
 		return build.Rankings{}, nil, err
 	}
 	defer t.Close()
+	layouts, err := s.rankLayouts(c)
+	if err != nil {
+		return build.Rankings{}, nil, err
+	}
+	if len(c.Choices)+len(c.Items) == 0 && !isNamed(c.Item, c.Rank) && !s.NoHeader && !t.Fits(layouts[0]) {
+		c.Choices, err = findChoices(t)
+		if err != nil {
+			return build.Rankings{}, nil, err
+		}
+	}
+	if len(c.Choices)+len(c.Items) > 0 {
+		return s.ballots(t, c)
+	}
+	return s.rankedItems(t, c, layouts)
+}
+
+// rankLayouts gives the layout in which people rank items, and the one in which contests rank competitors.
+func (s Source) rankLayouts(c RankColumns) ([2]table.Layout, error) {
+	user, err := s.userRole("RankColumns.User", voterParts(c.User)[0])
 	item := s.itemRole("RankColumns.Item", c.Item)
-	l := table.Layout{
-		Roles: []table.Role{
-			user,
-			item,
-			{Setting: "RankColumns.Rank", Given: c.Rank, Holds: "ranks", Names: rankNames, Position: item.Position + 1},
-			{Setting: "RankColumns.Count", Given: c.Count, Holds: "counts", Names: multipleNames, Optional: true},
-		},
-		Call: "recsys.RankColumns",
-		Hint: ". The lowest rank is the best; if the highest value is, read the file as ratings",
+	rank := table.Role{Setting: "RankColumns.Rank", Given: c.Rank, Holds: "ranks", Names: rankNames, Position: item.Position + 1}
+	count := table.Role{Setting: "RankColumns.Count", Given: c.Count, Holds: "counts", Names: multipleNames, Optional: true}
+	people := table.Layout{
+		Roles: []table.Role{user, item, rank, count},
+		Call:  "recsys.RankColumns",
+		Hint:  ". The lowest rank is the best; if the highest value is, read the file as ratings. For one ranking a row, name Choices or Items",
+	}
+	user.Names = contestNames
+	item.Names = competitorNames
+	rank.Names = placeNames
+	contests := people
+	contests.Roles = []table.Role{user, item, rank, count}
+	return [2]table.Layout{people, contests}, err
+}
+
+// voterParts splits a setting such as "season + round".
+func voterParts(given string) []string { return strings.Split(given, " + ") }
+
+// locateRanks takes the layout that the names fit. Where both do, as "game" and "player" do, the ranks decide.
+func (s Source) locateRanks(t *table.Table, layouts [2]table.Layout) (table.Layout, []int, error) {
+	people, contests := layouts[0], layouts[1]
+	l := people
+	if !t.Fits(people) && t.Fits(contests) {
+		l = contests
 	}
 	at, err := t.Locate(l, s.NoHeader)
 	if err != nil {
-		return build.Rankings{}, nil, err
+		return l, nil, offerItemColumns(t, err)
 	}
-	// Ranks are gathered as ratings are, which sorts the ids and finds an item that is ranked twice.
-	rows, err := s.newRowReader(t, []int{at[atUser], at[atItem], at[atValue], table.None, table.None}, numbersOnly)
+	if t.Header != nil {
+		if other, err := t.Assign(contests); err == nil && misfits(t, other) < misfits(t, at) {
+			at, err = t.Locate(contests, s.NoHeader)
+			return contests, at, err
+		}
+	}
+	return l, at, nil
+}
+
+// rankedItems reads one ranked item a row. The ranks are gathered as ratings are, which sorts the ids and
+// finds an item that is ranked twice.
+func (s Source) rankedItems(t *table.Table, c RankColumns, layouts [2]table.Layout) (build.Rankings, Notes, error) {
+	l, at, err := s.locateRanks(t, layouts)
 	if err != nil {
 		return build.Rankings{}, nil, err
 	}
+	rows, err := s.newRowReader(t, []int{at[atUser], at[atItem], at[atValue], table.None, table.None}, ranksOnly)
+	if err != nil {
+		return build.Rankings{}, nil, err
+	}
+	for _, part := range voterParts(c.User)[1:] {
+		column, err := t.Column("RankColumns.User", part)
+		if err != nil {
+			return build.Rankings{}, nil, err
+		}
+		t.Use(column)
+		rows.users.more = append(rows.users.more, column)
+		l.Roles = append(l.Roles, l.Roles[atUser])
+		at = append(at, column)
+	}
+	if err := cmp.Or(checkOtherRanks(t, l, at), s.checkVoters(t, l, at), checkDirection(t, l, at)); err != nil {
+		return build.Rankings{}, nil, err
+	}
 	counts := map[string]float64{}
-	if countAt := at[len(at)-1]; countAt != table.None {
+	if at[atPeople] != table.None {
 		rows.inspect = func(cells []string, line int) error {
 			voter, _ := rows.users.of(cells) // the row has one
-			if err := noteCount(counts, voter, cells[countAt]); err != nil {
-				return t.CellError(line, countAt, err)
+			if err := noteCount(counts, voter, cells[at[atPeople]]); err != nil {
+				return t.CellError(line, at[atPeople], err)
 			}
 			return nil
 		}
@@ -60,8 +131,24 @@ func (s Source) Rankings(c RankColumns) (build.Rankings, Notes, error) {
 	}
 	merger, _ := build.MergerFor(s.Duplicates) // checkSettings has seen it
 	if err := builder.Merge(&ranks, merger); err != nil {
-		return build.Rankings{}, nil, err
+		return build.Rankings{}, nil, offerMergers(err)
 	}
+	if c.Rank == "" {
+		if err := checkZeroRanks(t, ranks, t.Naming(l, at, atValue)); err != nil {
+			return build.Rankings{}, nil, err
+		}
+	}
+	return rankingsOf(ranks, counts, notes)
+}
+
+func rankingsOf(ranks build.Ratings, counts map[string]float64, notes Notes) (build.Rankings, Notes, error) {
+	last := 0
+	for _, rank := range ranks.ByUser.Val {
+		if rank == lastRank {
+			last++
+		}
+	}
+	notes.Count("items ranked last by Source.Last", last)
 	return build.FromRanks(ranks, counts), notes, nil
 }
 

@@ -254,7 +254,7 @@ func outcomes(sample []string) (hasNo, hasCodes bool) {
 	if levels > 2 && levels == len(sample) && (levels > digits || slices.IsSorted(sample)) {
 		return false, false
 	}
-	parser := valueParser{kind: numbersOrFlags, codes: new(codes)}
+	parser := valueParser{kind: numbersOrFlags, codes: new(codes), sample: func() []string { return nil }}
 	hasCodes = levels > 1
 	for _, cell := range sample {
 		x, err := parser.parse(cell)

@@ -36,3 +36,18 @@ func isNumber(cell string) bool {
 func allNumbers(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return !isNumber(cell) && !table.IsMissing(cell) })
 }
+
+func sortedSet(cells []string) []string { return slices.Compact(slices.Sorted(slices.Values(cells))) }
+
+// distinctRows counts the first rows that differ in some columns.
+func distinctRows(t *table.Table, columns ...int) int {
+	seen := map[string]bool{}
+	for _, row := range t.Head {
+		key := ""
+		for _, c := range columns {
+			key += row.Cell(c) + "\x00"
+		}
+		seen[key] = true
+	}
+	return len(seen)
+}

@@ -157,6 +157,7 @@ func (s Source) itemRole(setting, given string) table.Role {
 // userColumn gives each row's user.
 type userColumn struct {
 	column        int
+	more          []int  // columns whose cells are joined to the id
 	owner         string // of every row, if there is no column
 	skipAnonymous bool
 	codes         *codes
@@ -173,6 +174,9 @@ func (u *userColumn) of(cells []string) (string, error) {
 		return "", nil
 	case user == "":
 		return "", errAnonymous
+	}
+	for _, c := range u.more {
+		user += " + " + cells[c]
 	}
 	return user, nil
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -18,22 +19,21 @@ type codes struct {
 
 func (s Source) codes() (*codes, error) {
 	c := &codes{words: map[string]float64{}, numbers: map[float64]float64{}, ownYes: len(s.Yes) > 0, ownNo: len(s.No) > 0}
-	for _, list := range []struct {
-		codes []string
-		value float64
-	}{{s.Yes, 1}, {s.No, 0}, {s.Missing, math.NaN()}} {
-		for _, code := range list.codes {
-			if _, twice := c.declared(code); twice {
-				return nil, fmt.Errorf("the code %q is listed twice in Source.Yes, No and Missing", code)
-			}
-			if x, err := (table.Numbers{}).Parse(code); err == nil {
-				c.numbers[x] = list.value
-			} else {
-				c.words[foldCode(code)] = list.value
-			}
+	return c, cmp.Or(c.add(s.Yes, 1), c.add(s.No, 0), c.add(s.Missing, math.NaN()))
+}
+
+func (c *codes) add(list []string, value float64) error {
+	for _, code := range list {
+		if former, twice := c.declared(code); twice && cmp.Compare(former, value) != 0 {
+			return fmt.Errorf("the code %q is listed twice in Source.Yes, No, Missing and Last", code)
+		}
+		if x, err := (table.Numbers{}).Parse(code); err == nil {
+			c.numbers[x] = value
+		} else {
+			c.words[foldCode(code)] = value
 		}
 	}
-	return c, nil
+	return nil
 }
 
 func foldCode(cell string) string {
@@ -54,6 +54,11 @@ func (c *codes) declared(cell string) (value float64, ok bool) {
 		value, ok = c.words[foldCode(cell)]
 	}
 	return value, ok
+}
+
+func (c *codes) isMissing(cell string) bool {
+	value, _ := c.declared(cell)
+	return math.IsNaN(value)
 }
 
 // isMissingWord ignores numeric codes: 999 may be both a user's id and the code for no answer.
@@ -97,6 +102,7 @@ const (
 	numbersOnly valueKind = iota
 	numbersOrFlags
 	flagsOnly
+	ranksOnly
 )
 
 // valueParser reads ratings, amounts, or yes and no.
@@ -105,14 +111,19 @@ type valueParser struct {
 	numbers table.Numbers
 	codes   *codes
 	coded   bool
+	sample  func() []string // the column's first cells
 }
 
 func (s Source) valueParser(t *table.Table, column int, kind valueKind, c *codes) (valueParser, error) {
-	if c.ownYes || c.ownNo {
+	if kind == ranksOnly {
+		if err := c.add(s.Last, lastRank); err != nil {
+			return valueParser{}, err
+		}
+	} else if c.ownYes || c.ownNo {
 		kind = flagsOnly
 	}
 	numbers, err := t.Numbers(column, s.Decimal)
-	return valueParser{kind: kind, numbers: numbers, codes: c, coded: c.any()}, err
+	return valueParser{kind: kind, numbers: numbers, codes: c, coded: c.any(), sample: func() []string { return t.Sample(column) }}, err
 }
 
 // parse is number, and refuses one that is too large to compute with.
@@ -150,8 +161,49 @@ func (p *valueParser) number(cell string) (float64, error) {
 	if value, ok := p.codes.flag(cell); ok && p.kind == numbersOrFlags {
 		return value, nil
 	}
+	if rank, ok := parseRank(cell); ok && p.kind == ranksOnly && !strings.ContainsAny(cell, ",") {
+		return rank, nil
+	}
 	if strings.ContainsAny(cell, "0123456789") {
 		return 0, err
 	}
-	return 0, fmt.Errorf("%w; if it stands for no value, list it in Source.Missing", err)
+	return 0, p.refuseWord(cell, err)
+}
+
+// mostCodes is the most cells that a refusal offers to list as codes.
+const mostCodes = 12
+
+// refuseWord offers to leave out a word, with any others in the first rows. Where there is nothing
+// but words, that would leave nothing.
+func (p *valueParser) refuseWord(cell string, err error) error {
+	err = fmt.Errorf("%w; if it stands for no value, list it in Source.Missing", err)
+	found := []string{cell}
+	hasValues := false
+	for other := range setOf(p.sample()) {
+		_, declared := p.codes.declared(other)
+		_, isValue := parseRank(other)
+		hasValues = hasValues || isValue
+		if !declared && !isValue && !table.IsMissing(other) && !strings.ContainsAny(other, "0123456789") {
+			found = append(found, other)
+		}
+	}
+	found = sortedSet(found)
+	switch {
+	case len(found) > mostCodes || !hasValues && len(found) > 1:
+		return err
+	case p.kind == ranksOnly:
+		return table.Refuse(err, unrankedWays(found)...)
+	}
+	return table.Refuse(err, noValue(found...))
+}
+
+func noValue(codes ...string) table.Way {
+	return table.If("that stands for no value", table.Settings{"Source.Missing": codes})
+}
+
+// offerMergers adds the ways to settle two values of one user for one item.
+func offerMergers(err error) error {
+	return table.Refuse(err,
+		table.If("the later row is right", table.Settings{"Source.Duplicates": "last"}),
+		table.If("both count", table.Settings{"Source.Duplicates": "mean"}))
 }

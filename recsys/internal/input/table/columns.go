@@ -62,7 +62,7 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 	if t.Header == nil && !t.anyWidth { // with no header to go by, a row of another length may be shifted
 		t.least = t.most - trailingEmpty(t.Head[0].Cells)
 	}
-	columns, err := t.assign(l)
+	columns, err := t.Assign(l)
 	if err != nil {
 		return nil, err
 	}
@@ -80,20 +80,27 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 
 // Fits reports whether the header, or a row that may be one, has a column for each role that l needs.
 func (t *Table) Fits(l Layout) bool {
-	candidates := []Row{{Cells: t.Header}}
-	if t.Header == nil {
-		candidates = t.Head[:min(len(t.Head), headerRows)]
-	}
-	return slices.ContainsFunc(candidates, func(row Row) bool {
+	return slices.ContainsFunc(t.HeaderCandidates(), func(names []string) bool {
 		return !slices.ContainsFunc(l.Roles, func(role Role) bool {
-			c, _ := role.find(row.Cells, nil)
+			c, _ := role.find(names, nil)
 			return c == None && !role.Optional
 		})
 	})
 }
 
-// assign gives each role its column: first those that the caller chose.
-func (t *Table) assign(l Layout) ([]int, error) {
+// HeaderCandidates gives the header, or until it is settled the rows that may be one.
+func (t *Table) HeaderCandidates() (rows [][]string) {
+	if t.Header != nil {
+		return [][]string{t.Header}
+	}
+	for _, row := range t.Head[:min(len(t.Head), headerRows)] {
+		rows = append(rows, row.Cells)
+	}
+	return rows
+}
+
+// Assign gives each role its column, once the header is settled: first those that the caller chose.
+func (t *Table) Assign(l Layout) ([]int, error) {
 	columns := slices.Repeat([]int{None}, len(l.Roles))
 	for k, role := range l.Roles {
 		if role.Given == "" || role.Given == Ignore && role.Optional {
