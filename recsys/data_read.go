@@ -63,6 +63,7 @@ func (s Source) WithContext(ctx context.Context) Source {
 
 // Columns says which columns hold what, each by its name or by its position from "1". One left empty
 // is found by the words in its name, as in "userId" or "My Rating". "-" leaves Rating or Time unread.
+// "Title + Year" makes one id of two columns.
 // Rating is also the column of a log's amounts, or of whether an event happened.
 // Step is a column of whole numbers that put each user's events in order, for data with no clock.
 type Columns struct{ User, Item, Rating, Time, Step string }
@@ -145,13 +146,15 @@ func (s Source) PrefLib() (*Rankings, error) { return newRankings(read.Source(s)
 
 // Events reads a user and an item a row. Each row is a one, however often it comes. If there is a
 // column of values (Columns.Rating, or one with a name such as "bought" or "quantity"), a cell is a one
-// where its rows add up to more than 0, and is missing where none of them has a value.
+// where its rows add up to more than 0, and is missing where none of them has a value. A cell with no row
+// is 0, unless the table writes down each no: under Source.No, or in a column such as "vote". Then it is missing.
 func (s Source) Events(c Columns) (*Binary, error) {
-	b, err := newBinary(read.Source(s).Events(read.Columns(c)))
+	cells, notes, err := read.Source(s).Events(read.Columns(c))
+	b, err := newBinary(cells, notes, err)
 	if err != nil {
 		return nil, err
 	}
-	b.events = true
+	b.events = !cells.Answers
 	return b, nil
 }
 
@@ -164,7 +167,7 @@ func (s Source) Wide(label string, skip ...string) (*Binary, error) {
 }
 
 // Titles reads ids and titles from the two columns given, by name or position. One left empty is
-// found by the words in its name.
+// found by the words in its name. An item with several titles gets the commonest, and a note counts such items.
 func (s Source) Titles(item, title string) (Titles, error) { return read.Source(s).Titles(item, title) }
 
 // DataFrame reads any table with a header into a frame, for a look at it or for joining. Every column

@@ -17,6 +17,7 @@ var ErrNoCells = errors.New("the table has no cells")
 type Binary struct {
 	Rows, Columns *ids.Index
 	Ones, Missing sparse.Pattern // each row ascending; no cell is in both
+	Answers       bool           // it was read from events that wrote down each no
 }
 
 // BinaryBuilder collects a table's cells in any order. Its labels keep the order in which they are given.

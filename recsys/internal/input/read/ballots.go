@@ -136,7 +136,7 @@ func offerItemColumns(t *table.Table, err error) error {
 // ballotReader turns each row into one ranking.
 type ballotReader struct {
 	*table.Table
-	voters  userColumn
+	voters  idColumn
 	people  int // the column of counts
 	columns []int
 	ranks   []valueParser // for each column; nil if they hold items
@@ -167,7 +167,7 @@ func (s Source) ballots(t *table.Table, c RankColumns) (build.Rankings, Notes, e
 		return build.Rankings{}, nil, err
 	}
 	if b.ranks != nil && slices.Contains(ranks.ByUser.Val, 0) {
-		if err := checkZeroRanks(t, ranks, nil); err != nil {
+		if err := checkZeroRanks(t, ranks); err != nil {
 			return build.Rankings{}, nil, err
 		}
 	}
@@ -201,7 +201,7 @@ func (s Source) locateBallots(t *table.Table, c RankColumns) (*ballotReader, Not
 	}
 	b := &ballotReader{
 		Table:   t,
-		voters:  userColumn{column: at[0], skipAnonymous: s.SkipAnonymous, codes: codes},
+		voters:  s.users(t, at[0], codes),
 		people:  at[1],
 		columns: at[2:],
 		codes:   codes,
@@ -283,5 +283,5 @@ func (b *ballotReader) entry(k int, cell string) (item string, rank float64, err
 }
 
 func (b *ballotReader) isNoChoice(cell string) bool {
-	return slices.ContainsFunc(noChoices, func(word string) bool { return strings.EqualFold(cell, word) }) && !b.codes.isMissing(cell)
+	return isAmong(cell, noChoices) && !b.codes.isMissing(cell)
 }

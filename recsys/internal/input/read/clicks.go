@@ -37,7 +37,7 @@ const impressionBytes = 4*build.IndexBytes + 2*build.ValueBytes
 type clickLog struct {
 	*table.Table
 	at        []int
-	users     userColumn
+	users     idColumn
 	clicks    valueParser
 	names     ids.Interner // of users, sessions and items alike
 	shown     []impression
@@ -47,7 +47,8 @@ type clickLog struct {
 }
 
 // Clicks makes a clicked item beat each item that was shown above it and skipped.
-func (s Source) Clicks(c ClickColumns) (build.Pairs, Notes, error) {
+func (s Source) Clicks(c ClickColumns) (_ build.Pairs, _ Notes, err error) {
+	defer s.advise(&err, "Clicks", c)
 	t, err := s.open(3)
 	if err != nil {
 		return build.Pairs{}, nil, err
@@ -80,6 +81,7 @@ func (s Source) locateClicks(t *table.Table, c ClickColumns) (*clickLog, Notes, 
 		return nil, nil, err
 	}
 	item := s.itemRole("ClickColumns.Item", c.Item)
+	item.Joins = false
 	l := table.Layout{
 		Roles: []table.Role{
 			user,
@@ -98,14 +100,14 @@ func (s Source) locateClicks(t *table.Table, c ClickColumns) (*clickLog, Notes, 
 		return nil, nil, fmt.Errorf("%s has no header, and more than three columns: give their positions in ClickColumns", t.Name)
 	}
 	kind := flagsOnly
-	if s.Counts || countNames.Has(valueName(t, at)) {
+	if s.Counts || countNames.Has(t.Heading(at[atValue])) {
 		kind = numbersOrFlags
 	}
 	clicks, err := s.valueParser(t, at[atValue], kind, codes)
 	return &clickLog{
 		Table:  t,
 		at:     at,
-		users:  userColumn{column: at[atUser], owner: s.Owner, skipAnonymous: s.SkipAnonymous, codes: codes},
+		users:  s.users(t, at[atUser], codes),
 		clicks: clicks,
 		room:   build.Growth{Job: "reading " + t.Name},
 	}, columnNotes(t, l, at), err

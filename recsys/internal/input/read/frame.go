@@ -31,7 +31,8 @@ type framePiece struct {
 }
 
 // DataFrame reads any table. Every column is text, except those named in numeric.
-func (s Source) DataFrame(numeric ...string) (dataframe.DataFrame, error) {
+func (s Source) DataFrame(numeric ...string) (_ dataframe.DataFrame, err error) {
+	defer s.advise(&err, "DataFrame", struct{ Numeric []string }{numeric})
 	t, err := s.open(2)
 	if err != nil {
 		return dataframe.DataFrame{}, err

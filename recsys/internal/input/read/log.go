@@ -6,11 +6,13 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Log reads one event a row, and keeps repeats.
-func (s Source) Log(c Columns) (build.Ratings, Notes, error) {
+func (s Source) Log(c Columns) (_ build.Ratings, _ Notes, err error) {
+	defer s.advise(&err, "Log", c)
 	t, err := s.open(3)
 	if err != nil {
 		return build.Ratings{}, nil, err
@@ -21,15 +23,15 @@ func (s Source) Log(c Columns) (build.Ratings, Notes, error) {
 		return build.Ratings{}, nil, err
 	}
 	kind := numbersOrFlags
-	if name := valueName(t, at); flagNames.Has(name) && !s.Counts {
+	if name := t.Heading(at[atValue]); flagNames.Has(name) && !s.Counts {
 		kind = flagsOnly
 	}
-	rows, err := s.newRowReader(t, at, kind)
+	rows, err := s.checkedRowReader(t, l, at, kind, true)
 	if err != nil {
 		return build.Ratings{}, nil, err
 	}
 	notes := columnNotes(t, l, at)
-	_, events, err := rows.gather(&notes)
+	_, events, err := rows.gatherPeople(c.User != "", &notes)
 	if err != nil {
 		return build.Ratings{}, nil, err
 	}
@@ -38,22 +40,16 @@ func (s Source) Log(c Columns) (build.Ratings, Notes, error) {
 }
 
 func (s Source) locateEvents(t *table.Table, c Columns, value table.Role) (table.Layout, []int, error) {
-	l, err := s.layout(c, value, "")
+	l, at, err := s.locateRows(t, c, value, "")
 	if err != nil {
-		return l, nil, err
-	}
-	at, err := t.Locate(l, s.NoHeader)
-	if err != nil {
-		return l, nil, err
-	}
-	if err := findTimes(t, c, at); err != nil {
 		return l, nil, err
 	}
 	return l, at, checkUnread(t, l, at)
 }
 
 // Events reads one event a row, and has a one where a user's values for an item add up to more than 0.
-func (s Source) Events(c Columns) (build.Binary, Notes, error) {
+func (s Source) Events(c Columns) (_ build.Binary, _ Notes, err error) {
+	defer s.advise(&err, "Events", c)
 	t, err := s.open(2)
 	if err != nil {
 		return build.Binary{}, nil, err
@@ -67,16 +63,16 @@ func (s Source) Events(c Columns) (build.Binary, Notes, error) {
 	at[atStep] = table.None
 	// In a column of any other name, a 6 may be the code for no.
 	kind := flagsOnly
-	if name := valueName(t, at); s.Counts || countNames.Has(name) || ratingNames.Has(name) {
+	if name := t.Heading(at[atValue]); s.Counts || countNames.Has(name) || ratingNames.Has(name) {
 		kind = numbersOrFlags
 	}
-	rows, err := s.newRowReader(t, at, kind)
+	rows, err := s.checkedRowReader(t, l, at, kind, true)
 	if err != nil {
 		return build.Binary{}, nil, err
 	}
 	rows.keepMissing = true
 	notes := columnNotes(t, l, at)
-	builder, events, err := rows.gather(&notes)
+	builder, events, err := rows.gatherPeople(c.User != "", &notes)
 	if err != nil {
 		return build.Binary{}, nil, err
 	}
@@ -94,8 +90,36 @@ func (s Source) Events(c Columns) (build.Binary, Notes, error) {
 		Ones:    totals.Filter(func(_, k int) bool { return totals.Val[k] > 0 }),
 		Missing: totals.Filter(func(_, k int) bool { return math.IsNaN(totals.Val[k]) }),
 	}
-	notes.Count("cells that no row lists, read as 0", totals.Rows()*totals.Cols-totals.Len())
-	return b, notes, nil
+	unlisted := totals.Rows()*totals.Cols - totals.Len()
+	// Where no is an answer that is written down, to have no row is to give no answer.
+	answers := len(s.No) > 0 || answerNames.Has(t.Heading(at[atValue])) && slices.Contains(totals.Val, 0)
+	if !answers {
+		notes.Count("cells that no row lists, read as 0", unlisted)
+		return b, notes, nil
+	}
+	notes.Count("cells that no row lists, read as missing", unlisted)
+	b.Answers = true
+	b.Missing, err = unanswered(t.Name, totals)
+	return b, notes, err
+}
+
+// unanswered lists the cells that have no value.
+func unanswered(name string, totals sparse.Matrix[float64]) (sparse.Pattern, error) {
+	cells := totals.Rows()*totals.Cols - totals.Len()
+	missing := sparse.Blank(totals.Rows(), totals.Cols)
+	if err := memory.Check("listing the missing cells of "+name, build.IndexBytes*float64(cells)); err != nil {
+		return missing, err
+	}
+	missing.Col = make([]int32, 0, cells)
+	for row := range totals.Rows() {
+		for column := range int32(totals.Cols) {
+			if k, found := totals.Find(row, column); !found || math.IsNaN(totals.Val[k]) {
+				missing.Col = append(missing.Col, column)
+			}
+		}
+		missing.Start[row+1] = len(missing.Col)
+	}
+	return missing, nil
 }
 
 // sumOfKnown is NaN only if every value is.

@@ -15,7 +15,7 @@ var (
 	userWords = words("user uid customer cust client shopper buyer person member subscriber reviewer rater visitor viewer voter respondent participant judge annotator worker student reader listener diner taster")
 	itemWords = words("item iid movie film show series episode anime video product sku asin isbn stock article book artist album song track game business restaurant hotel venue wine beer joke recipe course page doc document candidate alternative")
 
-	userNames    = table.Names{Tiers: [][]string{userWords, words("account player guest"), words("session")}, IDs: true}
+	userNames    = table.Names{Tiers: [][]string{userWords, words("account player guest"), words("session"), words("email")}, IDs: true}
 	itemNames    = table.Names{Tiers: [][]string{itemWords, words("title")}, IDs: true}
 	ownItemNames = table.Names{Tiers: [][]string{itemWords, words("title name")}, IDs: true}
 	voterNames   = table.Names{Tiers: [][]string{userWords, words("account session")}, Strict: true, IDs: true}
@@ -27,10 +27,11 @@ var (
 	flagWords   = words("clicked click bought purchased visited liked viewed watched played converted label vote cast response answer")
 
 	ratingWith = slices.Concat(userWords, itemWords, words("my your given review star out 5 10 100"))
-	countWith  = slices.Concat(itemWords, words("play click view visit listen purchase order event played watched ordered bought sold total number num n no"))
+	countWith  = slices.Concat(itemWords, words("lineitem line play click view visit listen purchase order event played watched ordered bought sold total number num n no"))
 
 	ratingNames = table.Names{Tiers: [][]string{ratingWords}, With: ratingWith}
 	countNames  = table.Names{Tiers: [][]string{countWords}, With: countWith, Strict: true, Doubtful: words("weight")}
+	answerNames = table.Names{Tiers: [][]string{words("vote cast response answer")}, With: words("code"), Strict: true}
 	flagNames   = table.Names{Tiers: [][]string{flagWords}, With: words("is has was did code"), Strict: true}
 
 	// valueNames are for ratings, amountNames for logs, and eventNames for tables of what happened.
@@ -49,6 +50,7 @@ var timeNames = table.Names{
 
 // otherEvents are parts of the names of times that are not the row's own.
 var otherEvents = words("releas birth born publi launch premier signup join regist since expir due ship deliver cancel refund updat modif first last")
+
 var stepNames = table.Names{Tiers: [][]string{words("step")}, Strict: true}
 
 var (
@@ -64,10 +66,25 @@ var (
 
 	titleNames    = table.Names{Tiers: [][]string{words("title movietitle booktitle"), words("name itemname productname label"), words("description"), itemWords}, With: itemWords}
 	titledNames   = table.Names{Tiers: [][]string{itemWords, words("id code key")}, IDs: true}
-	rowLabelNames = table.Names{Tiers: [][]string{userWords, words("id name row account session")}, Strict: true, IDs: true}
+	rowLabelNames = table.Names{Tiers: [][]string{userWords, words("id name row account session responseid")}, Strict: true, IDs: true}
+)
+
+// What is written in place of a user, and as the name of a row that sums up the others.
+var (
+	guestNames   = []string{"nan", "guest", "guests", "anonymous", "anon", "unknown", "undefined", "walk-in", "(not set)", "[deleted]"}
+	guestNumbers = words("0 0.0 -1 -1.0")
+	totalNames   = []string{"total", "totals", "total:", "grand total", "subtotal", "sum", "average", "mean"}
 )
 
 var (
+	keyWords      = words("id uuid guid key code no nr number ref sku asin isbn")
+	rowWords      = slices.Concat(userWords, words("review rating order invoice transaction event row line entry session index email"))
+	shopWords     = words("order invoice sku lineitem quantity qty billing shipping")
+	itemFactNames = table.Names{Tiers: [][]string{words("year artist author director directors")}, With: slices.Concat(itemWords, words("release published")), Strict: true, IDs: true}
+)
+
+var (
+	formColumns = words("status progress duration finished locationlatitude locationlongitude collectorid age") // numbers that are no answers
 	choiceWords = words("choice rank preference pref place pick")
 	noChoices   = words("undervote overvote skipped blank")
 )

@@ -20,7 +20,7 @@ type gameReader struct {
 	at       []int
 	sided    bool
 	codes    *codes
-	voters   userColumn
+	voters   idColumn
 	results  *resultParser            // of two sides
 	ties     *tieReader               // of a winner and a loser
 	numbers  [gameRoles]table.Numbers // for the scores and the counts
@@ -79,7 +79,8 @@ func (r *gameReader) prepare(s Source, l table.Layout, c PairColumns) (err error
 	if err != nil {
 		return err
 	}
-	r.voters = userColumn{column: r.at[atVoter], owner: cmp.Or(s.Owner, build.Everyone), skipAnonymous: s.SkipAnonymous, codes: r.codes}
+	r.voters = s.users(r.Table, r.at[atVoter], r.codes)
+	r.voters.owner = cmp.Or(s.Owner, build.Everyone)
 	for _, role := range []int{atFirstScore, atSecondScore, atCount} {
 		r.numbers[role], err = r.Numbers(r.at[role], s.Decimal)
 		if err != nil {

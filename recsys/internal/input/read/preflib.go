@@ -12,7 +12,8 @@ import (
 )
 
 // PrefLib reads orders, with or without ties, in PrefLib's format or in the one that it had before 2022.
-func (s Source) PrefLib() (build.Rankings, Notes, error) {
+func (s Source) PrefLib() (_ build.Rankings, _ Notes, err error) {
+	defer s.advise(&err, "PrefLib", struct{}{})
 	s.Separator = table.Lines
 	s.NoQuotes = true
 	t, err := s.open(1)

@@ -50,7 +50,7 @@ func (s Source) Rankings(c RankColumns) (_ build.Rankings, _ Notes, err error) {
 
 // rankLayouts gives the layout in which people rank items, and the one in which contests rank competitors.
 func (s Source) rankLayouts(c RankColumns) ([2]table.Layout, error) {
-	user, err := s.userRole("RankColumns.User", voterParts(c.User)[0])
+	user, err := s.userRole("RankColumns.User", c.User)
 	item := s.itemRole("RankColumns.Item", c.Item)
 	rank := table.Role{Setting: "RankColumns.Rank", Given: c.Rank, Holds: "ranks", Names: rankNames, Position: item.Position + 1}
 	count := table.Role{Setting: "RankColumns.Count", Given: c.Count, Holds: "counts", Names: multipleNames, Optional: true}
@@ -66,9 +66,6 @@ func (s Source) rankLayouts(c RankColumns) ([2]table.Layout, error) {
 	contests.Roles = []table.Role{user, item, rank, count}
 	return [2]table.Layout{people, contests}, err
 }
-
-// voterParts splits a setting such as "season + round".
-func voterParts(given string) []string { return strings.Split(given, " + ") }
 
 // locateRanks takes the layout that the names fit. Where both do, as "game" and "player" do, the ranks decide.
 func (s Source) locateRanks(t *table.Table, layouts [2]table.Layout) (table.Layout, []int, error) {
@@ -101,16 +98,6 @@ func (s Source) rankedItems(t *table.Table, c RankColumns, layouts [2]table.Layo
 	if err != nil {
 		return build.Rankings{}, nil, err
 	}
-	for _, part := range voterParts(c.User)[1:] {
-		column, err := t.Column("RankColumns.User", part)
-		if err != nil {
-			return build.Rankings{}, nil, err
-		}
-		t.Use(column)
-		rows.users.more = append(rows.users.more, column)
-		l.Roles = append(l.Roles, l.Roles[atUser])
-		at = append(at, column)
-	}
 	if err := cmp.Or(checkOtherRanks(t, l, at), s.checkVoters(t, l, at), checkDirection(t, l, at)); err != nil {
 		return build.Rankings{}, nil, err
 	}
@@ -134,7 +121,7 @@ func (s Source) rankedItems(t *table.Table, c RankColumns, layouts [2]table.Layo
 		return build.Rankings{}, nil, offerMergers(err)
 	}
 	if c.Rank == "" {
-		if err := checkZeroRanks(t, ranks, t.Naming(l, at, atValue)); err != nil {
+		if err := checkZeroRanks(t, ranks, table.If("it is the best rank", t.Naming(l, at, atValue))); err != nil {
 			return build.Rankings{}, nil, err
 		}
 	}

@@ -79,7 +79,7 @@ func checkOtherRanks(t *table.Table, l table.Layout, at []int) error {
 // checkVoters refuses voters who rank an item twice, if an unread column parts their rows into rankings.
 func (s Source) checkVoters(t *table.Table, l table.Layout, at []int) error {
 	voter := at[atUser]
-	if s.Duplicates != "" || voter == table.None || len(at) > atPeople+1 {
+	if s.Duplicates != "" || voter == table.None || t.Joined(voter) != nil {
 		return nil
 	}
 	repeats := func(columns ...int) int { return len(t.Head) - distinctRows(t, columns...) }
@@ -99,12 +99,12 @@ func (s Source) checkVoters(t *table.Table, l table.Layout, at []int) error {
 		return nil
 	}
 	return table.Refuse(t.ColumnsError("a ranking by %s has an item twice, in rows that %s tells apart", t.ColumnName(voter), t.ColumnName(best)),
-		table.If("the two together tell one ranking from another", table.Settings{l.Roles[atUser].Setting: t.Given(voter) + " + " + t.Given(best)}))
+		table.If("the two together tell one ranking from another", table.Settings{l.Roles[atUser].Setting: t.Given(voter) + table.Joiner + t.Given(best)}))
 }
 
 // checkZeroRanks refuses a rank of 0 or less that would be the best, unless all rankings start that way, each
-// with one item. settings name the ranks, which says that they are right.
-func checkZeroRanks(t *table.Table, ranks build.Ratings, settings table.Settings) error {
+// with one item.
+func checkZeroRanks(t *table.Table, ranks build.Ratings, otherwise ...table.Way) error {
 	var codes []float64
 	fromOne, tiedFirst := 0, 0
 	for v := range ranks.Users.Len() {
@@ -128,7 +128,7 @@ func checkZeroRanks(t *table.Table, ranks build.Ratings, settings table.Settings
 	if fromOne == 0 {
 		problem = fmt.Errorf("%s: most rankings start with several items at %s, which may stand for no rank (see Source.Missing and Source.Last)", t.Name, code[0])
 	}
-	return table.Refuse(problem, append(unrankedWays(code), table.If("it is the best rank", settings))...)
+	return table.Refuse(problem, append(unrankedWays(code), otherwise...)...)
 }
 
 func unrankedWays(codes []string) []table.Way {

@@ -21,7 +21,8 @@ type Ratings struct {
 }
 
 // Ratings reads one rating or count a row, or one of the layouts that are known by their files.
-func (s Source) Ratings(c Columns) (Ratings, error) {
+func (s Source) Ratings(c Columns) (_ Ratings, err error) {
+	defer s.advise(&err, "Ratings", c)
 	if err := s.checkSettings(); err != nil {
 		return Ratings{}, err
 	}
@@ -40,28 +41,25 @@ func (s Source) Ratings(c Columns) (Ratings, error) {
 		return s.eachMovie(t)
 	}
 	value := table.Role{Holds: "ratings", Names: valueNames, Expected: true, Position: 3}
-	l, err := s.layout(c, value, `. Rating "-" counts each row as 1. For a table with a column for each item, use Source.Grid`)
+	value.Otherwise = func(*table.Table) []table.Way { return []table.Way{eachRowCounts} }
+	l, at, err := s.locateRows(t, c, value, ". For a table with a column for each item, use Source.Grid")
 	if err != nil {
-		return Ratings{}, err
-	}
-	at, err := t.Locate(l, s.NoHeader)
-	if err != nil {
-		return Ratings{}, err
-	}
-	if err := findTimes(t, c, at); err != nil {
 		return Ratings{}, err
 	}
 	s.Counts = s.Counts || !s.hasScale() && holdsCounts(t, at)
 	if s.Counts {
 		l.Roles[atValue].Holds = "counts"
 	}
-	rows, err := s.newRowReader(t, at, numbersOnly)
+	rows, err := s.checkedRowReader(t, l, at, numbersOnly, s.Counts)
 	if err != nil {
 		return Ratings{}, err
 	}
 	notes := columnNotes(t, l, at)
-	builder, gathered, err := rows.gather(&notes)
+	builder, gathered, err := rows.gatherPeople(c.User != "", &notes)
 	if err != nil {
+		return Ratings{}, err
+	}
+	if err := s.checkZeros(t.Name, gathered.ByUser.Val); err != nil {
 		return Ratings{}, err
 	}
 	return s.finish(builder, gathered, notes)
@@ -69,7 +67,7 @@ func (s Source) Ratings(c Columns) (Ratings, error) {
 
 // holdsCounts goes by the column's name. Weights count only if they are whole numbers, as Last.fm's are.
 func holdsCounts(t *table.Table, at []int) bool {
-	name := valueName(t, at)
+	name := t.Heading(at[atValue])
 	if strings.EqualFold(name, "weight") {
 		return !slices.ContainsFunc(t.Sample(at[atValue]), func(cell string) bool {
 			x, _ := table.Numbers{}.Parse(cell) // a bad cell is reported with its line later
@@ -102,8 +100,9 @@ func (s Source) checkScale(r build.Ratings, place func(position int) string) err
 	}
 	if s.hasScale() {
 		if k := build.Outside(values, s.Scale); k >= 0 {
-			return fmt.Errorf(`%s: %s, which is outside Source.Scale, %v to %v. If it stands for no rating, set Source.Missing to []string{"%v"}`,
+			problem := fmt.Errorf(`%s: %s, which is outside Source.Scale, %v to %v. If it stands for no rating, set Source.Missing to []string{"%v"}`,
 				place(k), r.Describe(k), s.Scale[0], s.Scale[1], plainNumber(values[k]))
+			return table.Refuse(problem, offScale(values, s.Scale)...)
 		}
 		return nil
 	}
@@ -112,9 +111,24 @@ func (s Source) checkScale(r build.Ratings, place func(position int) string) err
 		return nil
 	}
 	k := build.Outside(values, scale)
-	return fmt.Errorf(`%s: %s, far from the scale of the other ratings, %v to %v. If it stands for no rating, set Source.Missing to []string{"%v"}; `+
-		"if it is right, declare the scale by setting Source.Scale to [2]float64{%v, %v}, or set Source.Counts",
-		place(k), r.Describe(k), scale[0], scale[1], plainNumber(values[k]), slices.Min(values), slices.Max(values))
+	problem := fmt.Errorf(`%s: %s, far from the scale of the other ratings, %v to %v. If it stands for no rating, set Source.Missing to []string{"%v"}; `+
+		"if it is right, declare Source.Scale, or set Source.Counts", place(k), r.Describe(k), scale[0], scale[1], plainNumber(values[k]))
+	return table.Refuse(problem, offScale(values, scale)...)
+}
+
+// offScale offers to leave out the values that are not on a scale, if they are few enough to list, or to widen it.
+func offScale(values []float64, scale [2]float64) []table.Way {
+	ways := []table.Way{table.If("the scale is that wide", table.Settings{"Source.Scale": [2]float64{min(scale[0], slices.Min(values)), max(scale[1], slices.Max(values))}})}
+	var found []string
+	for _, x := range values {
+		if (x < scale[0] || x > scale[1]) && !slices.Contains(found, plainNumber(x)) {
+			found = append(found, plainNumber(x))
+		}
+		if len(found) > mostCodes {
+			return ways
+		}
+	}
+	return slices.Insert(ways, 0, noValue(found...))
 }
 
 func plainNumber(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
@@ -133,7 +147,7 @@ func (s Source) finish(builder *build.RatingsBuilder, r build.Ratings, notes Not
 		merger, _ := build.MergerFor(rule) // checkSettings has seen it
 		rows := r.ByUser.Len()
 		if err := builder.Merge(&r, merger); err != nil {
-			return Ratings{}, err
+			return Ratings{}, offerMergers(err)
 		}
 		notes.Count("repeated ratings, merged", rows-r.ByUser.Len())
 	}

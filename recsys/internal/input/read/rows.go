@@ -2,111 +2,26 @@ package read
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
-// Columns names the columns of ratings, logs and events.
-type Columns struct{ User, Item, Rating, Time, Step string }
-
-// The order of the roles in a layout with a user and an item a row.
-const (
-	atUser = iota
-	atItem
-	atValue
-	atTime
-	atStep
-)
-
-// layout completes the role of the values, and adds the others.
-func (s Source) layout(c Columns, value table.Role, hint string) (table.Layout, error) {
-	user, err := s.userRole("Columns.User", c.User)
-	item := s.itemRole("Columns.Item", c.Item)
-	value.Setting = "Columns.Rating"
-	value.Given = c.Rating
-	value.Optional = true
-	if value.Position > 0 {
-		value.Position = item.Position + 1
-	}
-	time := table.Role{Setting: "Columns.Time", Given: c.Time, Holds: "times", Names: timeNames, Optional: true}
-	step := table.Role{Setting: "Columns.Step", Given: c.Step, Holds: "steps", Names: stepNames, Optional: true}
-	if s.Owner == "" {
-		hint += ownerHint
-	}
-	return table.Layout{Roles: []table.Role{user, item, value, time, step}, Call: "recsys.Columns", Hint: hint}, err
-}
-
-// findTimes leaves at most one column that gives the order: the one that was named, or else times before
-// steps. In a table with no header it takes the next column for times, if it looks the part.
-func findTimes(t *table.Table, c Columns, at []int) error {
-	switch {
-	case at[atStep] == table.None:
-	case c.Step != "" && c.Time != "" && c.Time != table.Ignore:
-		return errors.New("set Columns.Time or Columns.Step, not both")
-	case c.Step != "":
-		at[atTime] = table.None
-		return nil
-	case at[atTime] != table.None || slices.ContainsFunc(t.Sample(at[atStep]), notStep):
-		at[atStep] = table.None
-	}
-	if t.Header != nil {
-		return nil
-	}
-	if c.Rating == "" && t.HoldsTimes(at[atValue]) {
-		if len(t.Unread(at)) > 0 {
-			return t.ColumnsError("%s holds times, and more columns follow: give their positions in Columns.Rating and Columns.Time", t.ColumnName(at[atValue]))
-		}
-		at[atValue] = table.None
-	}
-	if unread := t.Unread(at); c.Time == "" && unread != nil && t.HoldsTimes(unread[0]) {
-		at[atTime] = unread[0]
-		t.Use(unread[0])
-	}
-	return nil
-}
-
-// parseStep reads a place in a user's order of events.
-func parseStep(cell string) (int64, error) {
-	step, err := strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf(`%.60q is not a whole number (to ignore the steps, set Columns.Step to "-")`, cell)
-	}
-	return step, nil
-}
-
-func notStep(cell string) bool {
-	_, err := parseStep(cell)
-	return err != nil
-}
-
-// valueName is the name of the column of values, if it has one.
-func valueName(t *table.Table, at []int) string {
-	if t.Header == nil || at[atValue] == table.None {
-		return ""
-	}
-	return t.Header[at[atValue]]
-}
-
 // rowReader turns a table's rows into values by user and item. Each thread has its own copy.
 type rowReader struct {
-	table       *table.Table
-	users       userColumn
-	item, value int // without a column of values, each is 1
-	time, step  int // at most one is there
-	values      valueParser
-	clock       table.Clock
-	keepMissing bool                      // a missing value is gathered, as NaN
-	inspect     func([]string, int) error // if set, it sees each row that has a user, in order
+	table        *table.Table
+	users, items idColumn
+	value        int // without a column of values, each is 1
+	time, step   int // at most one is there
+	values       valueParser
+	clock        table.Clock
+	keepMissing  bool                      // a missing value is gathered, as NaN
+	inspect      func([]string, int) error // if set, it sees each row that has a user, in order
 
-	anonymous, missing int // rows left out
+	anonymous, itemless, missing int // rows left out
 }
 
 func (s Source) newRowReader(t *table.Table, at []int, kind valueKind) (*rowReader, error) {
@@ -115,11 +30,11 @@ func (s Source) newRowReader(t *table.Table, at []int, kind valueKind) (*rowRead
 		return nil, err
 	}
 	values, valuesErr := s.valueParser(t, at[atValue], kind, codes)
-	clock, clockErr := t.Clock(at[atTime], s.DateOrder)
+	clock, clockErr := s.clock(t, at[atTime])
 	return &rowReader{
 		table:  t,
-		users:  userColumn{column: at[atUser], owner: s.Owner, skipAnonymous: s.SkipAnonymous, codes: codes},
-		item:   at[atItem],
+		users:  s.users(t, at[atUser], codes),
+		items:  idColumn{column: at[atItem], more: t.Joined(at[atItem]), skip: s.SkipNoItem, missing: errNoItem, codes: codes},
 		value:  at[atValue],
 		time:   at[atTime],
 		step:   at[atStep],
@@ -147,12 +62,14 @@ func (r *rowReader) scan(notes *Notes) (*build.RatingsBuilder, error) {
 	}
 	for _, own := range copies {
 		r.anonymous += own.anonymous
+		r.itemless += own.itemless
 		r.missing += own.missing
 	}
 	if r.users.column == table.None {
 		*notes = append(*notes, show.Fact{Label: "every row belongs to", Value: r.users.owner})
 	}
 	notes.Count(anonymousNote, r.anonymous)
+	notes.Count("rows with no item, left out", r.itemless)
 	notes.Count("rows with no value, left out", r.missing)
 	return builder, err
 }
@@ -175,12 +92,21 @@ func (r *rowReader) addBlock(part *build.Part, b table.Block) error {
 	if _, err := part.NewBatch(b.Index, b.Rows); err != nil {
 		return err
 	}
-	err := b.Each(func(cells []string, line int) error { return r.add(part, cells, line) })
+	err := b.Each(func(cells []string, line int) error {
+		err := r.add(part, cells, line)
+		if err == nil {
+			return nil
+		}
+		if name := (table.Row{Cells: cells}).Cell(r.users.column); isTotal(name) { // such a row seldom has an item or a time
+			return r.table.RowError(line, totalRow(name, "Source.SkipAnonymous"))
+		}
+		return err
+	})
 	switch bad := part.Number(); { // it stands before any row that failed
 	case bad == nil:
 		return err
 	case bad.IsItem:
-		return r.table.CellError(bad.Line, r.item, bad.Err)
+		return r.table.CellError(bad.Line, r.items.column, bad.Err)
 	default:
 		return r.table.CellError(bad.Line, max(r.users.column, 0), bad.Err)
 	}
@@ -196,6 +122,14 @@ func (r *rowReader) add(part *build.Part, cells []string, line int) error {
 		r.anonymous++
 		return nil
 	}
+	itemName, err := r.items.of(cells)
+	if err != nil {
+		return r.table.CellError(line, r.items.column, err)
+	}
+	if itemName == "" {
+		r.itemless++
+		return nil
+	}
 	if r.inspect != nil {
 		if err := r.inspect(cells, line); err != nil {
 			return err
@@ -207,7 +141,7 @@ func (r *rowReader) add(part *build.Part, cells []string, line int) error {
 		if err != nil {
 			return r.table.CellError(line, r.value, err)
 		}
-		if math.IsNaN(value) && !r.keepMissing && cells[r.item] != "" {
+		if math.IsNaN(value) && !r.keepMissing {
 			r.missing++
 			return nil
 		}
@@ -216,7 +150,7 @@ func (r *rowReader) add(part *build.Part, cells []string, line int) error {
 	if r.time != table.None {
 		time, err = r.clock.Parse(cells[r.time])
 		if err != nil {
-			return r.table.CellError(line, r.time, fmt.Errorf(`%w (to ignore the times, set Columns.Time to "-")`, err))
+			return r.table.CellError(line, r.time, badTime(err, "Columns.Time"))
 		}
 	}
 	if r.step != table.None {
@@ -225,44 +159,6 @@ func (r *rowReader) add(part *build.Part, cells []string, line int) error {
 			return r.table.CellError(line, r.step, err)
 		}
 	}
-	part.Add(name, cells[r.item], value, time, line)
+	part.Add(name, itemName, value, time, line)
 	return nil
-}
-
-// checkUnread asks about a column that is not read, and might say that some rows did not happen.
-func checkUnread(t *table.Table, l table.Layout, at []int) error {
-	if at[atValue] != table.None || l.Roles[atValue].Given != "" {
-		return nil
-	}
-	for _, c := range t.Unread(at) {
-		named := t.Header != nil
-		if named && (ratingNames.Has(t.Header[c]) || timeNames.Has(t.Header[c])) {
-			continue
-		}
-		if hasNo, hasCodes := outcomes(t.Sample(c)); hasNo || hasCodes && named {
-			return t.ColumnsError(`%s may say what happened in each row: set Columns.Rating to "%d" if it does, else to "-"`, t.ColumnName(c), c+1)
-		}
-	}
-	return nil
-}
-
-// outcomes reports whether a column of numbers or flags has a no in it, and whether it holds several
-// codes of one digit. A running number has neither.
-func outcomes(sample []string) (hasNo, hasCodes bool) {
-	levels := len(slices.Compact(slices.Sorted(slices.Values(sample))))
-	const digits = 10
-	if levels > 2 && levels == len(sample) && (levels > digits || slices.IsSorted(sample)) {
-		return false, false
-	}
-	parser := valueParser{kind: numbersOrFlags, codes: new(codes), sample: func() []string { return nil }}
-	hasCodes = levels > 1
-	for _, cell := range sample {
-		x, err := parser.parse(cell)
-		if err != nil {
-			return false, false
-		}
-		hasNo = hasNo || x == 0
-		hasCodes = hasCodes && len(cell) == 1
-	}
-	return hasNo, hasCodes
 }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
@@ -50,4 +51,9 @@ func distinctRows(t *table.Table, columns ...int) int {
 		seen[key] = true
 	}
 	return len(seen)
+}
+
+// isAmong looks for a cell in any case.
+func isAmong(cell string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return len(name) == len(cell) && strings.EqualFold(name, cell) })
 }

@@ -101,7 +101,7 @@ func columnNotes(t *table.Table, l table.Layout, columns []int) Notes {
 	var read []string
 	for k, role := range l.Roles {
 		if columns[k] != table.None && role.Holds != "" {
-			read = append(read, role.Holds+" from "+t.ColumnName(columns[k]))
+			read = append(read, role.Holds+" from "+listColumns(t, append([]int{columns[k]}, t.Joined(columns[k])...)))
 		}
 	}
 	notes := Notes{{Label: "read", Value: strings.Join(read, ", ")}}
@@ -123,18 +123,11 @@ func listColumns(t *table.Table, columns []int) string {
 	return strings.Join(names, ", ")
 }
 
-const (
-	ownerHint     = ". If the whole file is one person's, set Source.Owner"
-	anonymousNote = "rows with no user, left out"
-)
-
-var errAnonymous = table.Refuse(errors.New("the id is missing: to leave out rows with no user, set Source.SkipAnonymous"), skipAnonymous)
-
-var skipAnonymous = table.If("those rows are nobody's, as a shop's guests are", table.Settings{"Source.SkipAnonymous": true})
+const anonymousNote = "rows with no user, left out"
 
 // userRole is the column of users. A file that has an owner needs none, and none is sought.
 func (s Source) userRole(setting, given string) (table.Role, error) {
-	role := table.Role{Setting: setting, Given: given, Holds: "users", Names: userNames, Position: 1}
+	role := table.Role{Setting: setting, Given: given, Holds: "users", Names: userNames, Position: 1, Joins: true}
 	if s.Owner == "" {
 		return role, nil
 	}
@@ -149,34 +142,51 @@ func (s Source) userRole(setting, given string) (table.Role, error) {
 // itemRole is the column of items. In one person's file, a column called "Name" cannot be the users'.
 func (s Source) itemRole(setting, given string) table.Role {
 	if s.Owner != "" {
-		return table.Role{Setting: setting, Given: given, Holds: "items", Names: ownItemNames, Position: 1}
+		return table.Role{Setting: setting, Given: given, Holds: "items", Names: ownItemNames, Position: 1, Joins: true}
 	}
-	return table.Role{Setting: setting, Given: given, Holds: "items", Names: itemNames, Position: 2}
+	return table.Role{Setting: setting, Given: given, Holds: "items", Names: itemNames, Position: 2, Joins: true}
 }
 
-// userColumn gives each row's user.
-type userColumn struct {
-	column        int
-	more          []int  // columns whose cells are joined to the id
-	owner         string // of every row, if there is no column
-	skipAnonymous bool
-	codes         *codes
+// idColumn gives each row's user, or its item.
+type idColumn struct {
+	column  int
+	more    []int  // columns whose cells are joined to the id
+	owner   string // of every row, if there is no column
+	skip    bool   // the rows with no id are left out
+	nobody []string // the words for no id, besides those for no value
+	missing error  // if they are not
+	codes   *codes
 }
 
-// of is a row's user, or "" for a row to leave out.
-func (u *userColumn) of(cells []string) (string, error) {
-	if u.column == table.None {
-		return u.owner, nil
+var (
+	skipAnonymous = table.If("those rows are nobody's, as a shop's guests are", table.Settings{"Source.SkipAnonymous": true})
+
+	errAnonymous = table.Refuse(errors.New("the id is missing: to leave out rows with no user, set Source.SkipAnonymous"), skipAnonymous)
+	errNoItem    = table.Refuse(errors.New("the id is missing: to leave out rows with no item, set Source.SkipNoItem"),
+		table.If("those rows are for no item, as a line for shipping is", table.Settings{"Source.SkipNoItem": true}))
+)
+
+func (s Source) users(t *table.Table, column int, c *codes) idColumn {
+	return idColumn{column: column, more: t.Joined(column), owner: s.Owner, skip: s.SkipAnonymous, nobody: guestNames, missing: errAnonymous, codes: c}
+}
+
+// of is a row's id, or "" for a row to leave out.
+func (c *idColumn) of(cells []string) (string, error) {
+	if c.column == table.None {
+		return c.owner, nil
 	}
-	user := cells[u.column]
+	id := cells[c.column]
 	switch {
-	case u.skipAnonymous && (table.IsMissing(user) || user == "NaN" || u.codes.isMissingWord(user)):
+	case c.skip && (table.IsMissing(id) || isAmong(id, c.nobody) || c.codes.isMissingWord(id)):
 		return "", nil
-	case user == "":
-		return "", errAnonymous
+	case id == "":
+		return "", c.missing
 	}
-	for _, c := range u.more {
-		user += " + " + cells[c]
+	for _, column := range c.more {
+		id += table.Joiner + cells[column]
 	}
-	return user, nil
+	return id, nil
 }
+
+// isNobody reports whether a cell is written in place of an id.
+func isNobody(cell string) bool { return table.IsMissing(cell) || isAmong(cell, guestNames) }

@@ -1,16 +1,23 @@
 package read
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/note"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Titles reads items' ids and their titles.
-func (s Source) Titles(item, title string) (map[string]string, error) {
+func (s Source) Titles(item, title string) (_ map[string]string, err error) {
+	defer s.advise(&err, "Titles", struct{ Item, Title string }{item, title})
 	t, err := s.open(2)
 	if err != nil {
 		return nil, err
@@ -29,25 +36,41 @@ func (s Source) Titles(item, title string) (map[string]string, error) {
 	}
 	titleAt, itemAt := at[0], at[1]
 	titles := map[string]string{}
+	uses := map[[2]string]int{} // of each id and title
+	renamed := map[string]bool{}
 	room := build.Growth{Job: "reading " + t.Name}
 	err = t.Each(func(cells []string, line int) error {
 		id, name := cells[itemAt], cells[titleAt]
 		if err := ids.Check(id); err != nil {
 			return t.CellError(line, itemAt, err)
 		}
-		if former := titles[id]; former != "" && name != "" && former != name {
-			return t.RowError(line, fmt.Errorf("item %q is called %.80q here, and %.80q above", id, name, former))
+		if name == "" {
+			return nil
 		}
-		if name != "" {
-			titles[strings.Clone(id)] = strings.Clone(name)
+		pair := [2]string{strings.Clone(id), strings.Clone(name)}
+		uses[pair]++
+		former, known := titles[id]
+		if known && former != name {
+			renamed[pair[0]] = true
 		}
-		return room.Add(build.IDBytes + len(id) + len(name))
+		// Of two titles that are as common, the first in the alphabet is taken, so that the rows' order does not matter.
+		if cmp.Or(uses[[2]string{id, former}]-uses[pair], strings.Compare(name, former)) < 0 {
+			titles[pair[0]] = pair[1]
+		}
+		if uses[pair] > 1 {
+			return nil
+		}
+		return room.Add(2 * (build.IDBytes + len(id) + len(name)))
 	})
 	if err != nil {
 		return nil, err
 	}
 	if len(titles) == 0 {
 		return nil, fmt.Errorf("%s has no titles in %s", t.Name, t.ColumnName(titleAt))
+	}
+	if len(renamed) > 0 {
+		id := slices.MinFunc(slices.Collect(maps.Keys(renamed)), ids.Compare)
+		note.Printf(cmp.Or(s.Context, context.Background()), "%s: items with more than one title: %s. Each has its commonest, as item %.80q has %.80q.", t.Name, show.Count(len(renamed)), id, titles[id])
 	}
 	return titles, nil
 }

@@ -16,6 +16,21 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
+// wideArguments are those of Grid and Wide.
+type wideArguments struct {
+	Label string
+	Skip  []string
+}
+
+// skipping is the way that leaves out some columns.
+func skipping(t *table.Table, when string, columns ...int) table.Way {
+	var names []string
+	for _, c := range columns {
+		names = append(names, t.Given(c))
+	}
+	return table.If(when, table.Settings{"the argument skip": names})
+}
+
 // wideLayout has the columns of a wide table that hold no cells: the labels, and those to skip.
 func wideLayout(setting, label string, skip []string) table.Layout {
 	roles := []table.Role{{Setting: setting, Given: label, Names: table.Names{IDs: true}, Optional: true}}
@@ -44,7 +59,8 @@ func wideNotes(t *table.Table, labels int, columns []int) Notes {
 }
 
 // Grid reads a row for each user and a column for each item.
-func (s Source) Grid(user string, skip ...string) (Ratings, error) {
+func (s Source) Grid(user string, skip ...string) (_ Ratings, err error) {
+	defer s.advise(&err, "Grid", wideArguments{user, skip})
 	codes, err := s.codes()
 	if err := cmp.Or(err, s.checkSettings()); err != nil {
 		return Ratings{}, err
@@ -66,7 +82,7 @@ func (s Source) Grid(user string, skip ...string) (Ratings, error) {
 			return Ratings{}, err
 		}
 	}
-	users := userColumn{column: labels, skipAnonymous: s.SkipAnonymous, codes: codes}
+	users := s.users(t, labels, codes)
 	g := newSerialRatings(t.Name, t.Place, false)
 	anonymous := 0
 	var totals error // if the last row so far holds them
@@ -81,7 +97,7 @@ func (s Source) Grid(user string, skip ...string) (Ratings, error) {
 		}
 		totals = nil
 		if isTotal(name) {
-			totals = t.RowError(line, fmt.Errorf("the last row, %q, sums up the others: delete it, or list its name in Source.Missing and set Source.SkipAnonymous", name))
+			totals = t.RowError(line, totalRow(name, "Source.SkipAnonymous"))
 		}
 		for k, c := range columns {
 			if c >= len(cells) || cells[c] == "" {
@@ -102,7 +118,11 @@ func (s Source) Grid(user string, skip ...string) (Ratings, error) {
 	}
 	notes := wideNotes(t, labels, columns)
 	notes.Count(anonymousNote, anonymous)
-	return s.finishSerial(g, notes)
+	gathered, err := g.builder.Gather()
+	if err := cmp.Or(err, s.checkZeros(t.Name, gathered.ByUser.Val)); err != nil {
+		return Ratings{}, err
+	}
+	return s.finish(g.builder, gathered, notes)
 }
 
 // locateGrid settles the header, the column of users and the columns of ratings.
@@ -134,15 +154,32 @@ func (s Source) locateGrid(t *table.Table, user string, skip []string) (labels i
 	t.Use(labels)
 	columns = slices.DeleteFunc(columns, func(c int) bool { return c == labels || c == 0 && t.IsIndex(c) })
 	if last := len(columns) - 1; last > 0 && isTotal(t.Header[columns[last]]) {
-		return 0, nil, t.ColumnsError("%s sums up the others: give it to Source.Grid as one to skip", t.ColumnName(columns[last]))
+		problem := t.ColumnsError("%s sums up the others: give it to Source.Grid as one to skip", t.ColumnName(columns[last]))
+		return 0, nil, table.Refuse(problem, skipping(t, "the others hold ratings", columns[last]))
 	}
-	return labels, columns, nil
+	return labels, columns, s.checkGridColumns(t, columns)
 }
 
-var totalNames = []string{"total", "totals", "grand total", "sum", "average", "mean"}
-
-func isTotal(name string) bool {
-	return slices.ContainsFunc(totalNames, func(total string) bool { return strings.EqualFold(name, total) })
+// checkGridColumns refuses all at once the columns that have cells and no number, with those that forms add to the answers.
+func (s Source) checkGridColumns(t *table.Table, columns []int) error {
+	codes, err := s.codes()
+	if err != nil || codes.ownYes || codes.ownNo {
+		return err
+	}
+	others := slices.DeleteFunc(slices.Clone(columns), func(c int) bool {
+		sample := slices.DeleteFunc(t.Sample(c), func(cell string) bool { return table.IsMissing(cell) || codes.isMissing(cell) })
+		return len(sample) == 0 || slices.ContainsFunc(sample, func(cell string) bool { return isNumber(cell) || isNumber(strings.ReplaceAll(cell, ",", "")) })
+	})
+	if len(others) == 0 || len(others) == len(columns) {
+		return nil
+	}
+	problem := fmt.Errorf("%s: there are no numbers in %s: give Source.Grid the columns to skip, or list the words in Source.Missing", t.Name, listColumns(t, others))
+	for _, c := range columns {
+		if slices.Contains(formColumns, table.Plain(t.Header[c])) && !slices.Contains(others, c) {
+			others = append(others, c)
+		}
+	}
+	return table.Refuse(problem, skipping(t, "all the others hold ratings", others...))
 }
 
 // gridUsers is the first column, after any index that pandas wrote. If nothing about it says that it holds
@@ -150,19 +187,24 @@ func isTotal(name string) bool {
 func (s Source) gridUsers(t *table.Table, columns []int) (int, error) {
 	named := slices.IndexFunc(columns, func(c int) bool { return rowLabelNames.Has(t.Header[c]) })
 	first := columns[0]
-	if named == 0 || named == 1 && t.IsIndex(first) {
+	if named == 0 || named == 1 && t.IsIndex(first) || named > 0 && t.HoldsTimes(first) {
 		return columns[named], nil
 	}
 	sample := t.Sample(first)
 	hasWords := slices.ContainsFunc(sample, func(cell string) bool { return !table.IsMissing(cell) && strings.ContainsFunc(cell, unicode.IsLetter) })
 	if !hasWords && (named > 0 || !isDistinct(sample) && s.Duplicates == "") {
-		return 0, t.ColumnsError("%s may hold ratings, and not users: name the column of users in Source.Grid", t.ColumnName(first))
+		problem := t.ColumnsError("%s may hold ratings, and not users: name the column of users in Source.Grid", t.ColumnName(first))
+		if named < 0 {
+			return 0, problem
+		}
+		return 0, table.Refuse(problem, t.Choices(table.Role{Setting: "the argument label", Holds: "users"}, columns[named])...)
 	}
 	return first, nil
 }
 
 // Wide reads a table of yes, no and missing cells.
-func (s Source) Wide(label string, skip ...string) (build.Binary, Notes, error) {
+func (s Source) Wide(label string, skip ...string) (_ build.Binary, _ Notes, err error) {
+	defer s.advise(&err, "Wide", wideArguments{label, skip})
 	codes, err := s.codes()
 	if err != nil {
 		return build.Binary{}, nil, err

@@ -16,6 +16,9 @@ const None = -1
 // Ignore leaves an optional column unread.
 const Ignore = "-"
 
+// Joiner stands between the columns that make one id, as in "Title + Year", and between their cells in it.
+const Joiner = " + "
+
 const columnsShown = 40 // in a message
 
 // Role is a column that a reader can use.
@@ -25,6 +28,7 @@ type Role struct {
 	Holds    string // for messages and summaries, as in "users"
 	Names    Names
 	Optional bool
+	Joins    bool // several columns may be given, with Joiner between them
 	Expected bool // optional only where no column is left that might hold it
 	Position int  // in a table with no header, from 1; 0 if it must be given there
 
@@ -41,6 +45,7 @@ type Layout struct {
 // Locate finds the header, if there is one, and each role's column. Under a header a column gets a role
 // only from the caller or by its name. noHeader says that the first row is data, whatever it looks like.
 func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
+	l, more := t.splitJoins(l)
 	switch {
 	case t.Header != nil:
 	case noHeader:
@@ -71,6 +76,9 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 			continue
 		}
 		t.Use(c)
+		if err := t.join(c, l.Roles[k].Setting, more[k]); err != nil {
+			return nil, err
+		}
 		if l.Roles[k].Names.IDs {
 			t.ids = append(t.ids, c)
 		}
@@ -78,8 +86,43 @@ func (t *Table) Locate(l Layout, noHeader bool) ([]int, error) {
 	return columns, nil
 }
 
+// splitJoins gives each role the first of its columns, and lists the others.
+func (t *Table) splitJoins(l Layout) (_ Layout, more [][]string) {
+	l.Roles = slices.Clone(l.Roles)
+	more = make([][]string, len(l.Roles))
+	for k, role := range l.Roles {
+		isName := func(names []string) bool { return slices.Contains(names, role.Given) }
+		if parts := strings.Split(role.Given, Joiner); role.Joins && len(parts) > 1 && !slices.ContainsFunc(t.HeaderCandidates(), isName) {
+			l.Roles[k].Given = parts[0]
+			more[k] = parts[1:]
+		}
+	}
+	return l, more
+}
+
+func (t *Table) join(column int, setting string, names []string) error {
+	var more []int
+	for _, name := range names {
+		c, err := t.Column(setting, name)
+		if err != nil {
+			return err
+		}
+		t.Use(c)
+		more = append(more, c)
+	}
+	if t.joined == nil {
+		t.joined = map[int][]int{}
+	}
+	t.joined[column] = more
+	return nil
+}
+
+// Joined lists the further columns of the id that starts in a column.
+func (t *Table) Joined(column int) []int { return t.joined[column] }
+
 // Fits reports whether the header, or a row that may be one, has a column for each role that l needs.
 func (t *Table) Fits(l Layout) bool {
+	l, _ = t.splitJoins(l)
 	return slices.ContainsFunc(t.HeaderCandidates(), func(names []string) bool {
 		return !slices.ContainsFunc(l.Roles, func(role Role) bool {
 			c, _ := role.find(names, nil)
@@ -154,13 +197,10 @@ func (t *Table) lacks(l Layout, columns []int, lacking []Role) error {
 	}
 	problem := t.ColumnsError("no column is known to hold the %s", strings.Join(holds, " or the "))
 	problem = fmt.Errorf("%w. Put a name or a position for each ? in %s%s", problem, l.call(t.Header, columns), l.Hint)
-	if len(lacking) > 1 {
-		return problem
-	}
 	role := lacking[0]
 	var ways []Way
 	candidates := slices.DeleteFunc(t.Unread(columns), func(c int) bool { return !t.mayHold(role, c) })
-	if len(candidates) <= mostChoices {
+	if len(lacking) == 1 && len(candidates) <= mostChoices {
 		ways = t.Choices(role, candidates...)
 	}
 	if role.Otherwise != nil {
@@ -219,6 +259,9 @@ func (t *Table) atPosition(position int, taken []int) int {
 // Unread lists the columns that are not among those given. It leaves out a margin, and the unnamed
 // index that pandas writes.
 func (t *Table) Unread(columns []int) (unread []int) {
+	for _, c := range columns {
+		columns = append(slices.Clip(columns), t.joined[c]...)
+	}
 	for c := range t.Width() {
 		blank := t.Header == nil && t.Width() < headerRows && len(t.Sample(c)) == 0
 		if !blank && !t.IsIndex(c) && !slices.Contains(columns, c) {

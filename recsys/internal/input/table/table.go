@@ -61,11 +61,12 @@ type Table struct {
 	folder  *folderSource         // nil for a single source
 	closers []io.Closer
 
-	from    int   // the first line of data
-	least   int   // cells that a row must have
-	most    int   // cells that a row may fill; 0 for any number
-	ids     []int // the columns that hold ids
-	watched []int // the columns of a sheet that are read
+	from    int           // the first line of data
+	least   int           // cells that a row must have
+	most    int           // cells that a row may fill; 0 for any number
+	ids     []int         // the columns that hold ids
+	joined  map[int][]int // the further columns of each id that has some
+	watched []int         // the columns of a sheet that are read
 }
 
 // traits are what the rules for columns need to know of a format.
