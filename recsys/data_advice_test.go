@@ -16,14 +16,14 @@ import (
 
 var literalTypes = map[string]any{"Source": Source{}, "Columns": Columns{}, "PairColumns": PairColumns{}, "ClickColumns": ClickColumns{}, "RankColumns": RankColumns{}}
 
-// evaluate gives the value of a literal, as Go would.
-func evaluate(expr ast.Expr, kind reflect.Type) reflect.Value {
+// literalValue gives the value of a literal, as Go would.
+func literalValue(expr ast.Expr, kind reflect.Type) reflect.Value {
 	value := reflect.New(kind).Elem()
 	switch e := expr.(type) {
 	case *ast.Ident:
 		value.SetBool(sure(strconv.ParseBool(e.Name)))
 	case *ast.UnaryExpr:
-		value.SetFloat(-evaluate(e.X, kind).Float())
+		value.SetFloat(-literalValue(e.X, kind).Float())
 	case *ast.BasicLit:
 		if e.Kind == token.STRING {
 			value.SetString(sure(strconv.Unquote(e.Value)))
@@ -38,11 +38,11 @@ func evaluate(expr ast.Expr, kind reflect.Type) reflect.Value {
 			switch pair, _ := element.(*ast.KeyValueExpr); kind.Kind() {
 			case reflect.Struct:
 				field := value.FieldByName(pair.Key.(*ast.Ident).Name)
-				field.Set(evaluate(pair.Value, field.Type()))
+				field.Set(literalValue(pair.Value, field.Type()))
 			case reflect.Array:
-				value.Index(k).Set(evaluate(element, kind.Elem()))
+				value.Index(k).Set(literalValue(element, kind.Elem()))
 			default:
-				value = reflect.Append(value, evaluate(element, kind.Elem()))
+				value = reflect.Append(value, literalValue(element, kind.Elem()))
 			}
 		}
 	}
@@ -53,14 +53,14 @@ func evaluate(expr ast.Expr, kind reflect.Type) reflect.Value {
 func paste(text string) (result any, err error) {
 	call := sure(parser.ParseExpr(text)).(*ast.CallExpr)
 	selector := call.Fun.(*ast.SelectorExpr)
-	method := evaluate(selector.X, reflect.TypeFor[Source]()).MethodByName(selector.Sel.Name)
+	method := literalValue(selector.X, reflect.TypeFor[Source]()).MethodByName(selector.Sel.Name)
 	var arguments []reflect.Value
 	for k, argument := range call.Args {
 		kind := reflect.TypeFor[string]()
 		if !method.Type().IsVariadic() {
 			kind = method.Type().In(k)
 		}
-		arguments = append(arguments, evaluate(argument, kind))
+		arguments = append(arguments, literalValue(argument, kind))
 	}
 	results := method.Call(arguments)
 	err, _ = results[len(results)-1].Interface().(error)
@@ -148,7 +148,7 @@ var refusals = []struct {
 	{"home,away,result,referee\np,q,H,r\nq,r,A,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r"}},
 	{"winner,loser,score\np,q,2-1\nq,r,1-1\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
 	{"winner,loser,winner_points,loser_points\np,q,2,1\nq,r,7,7\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
-	{"left,right,result\np,q,1\nq,r,0\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r", "p*<q r*<q"}},
+	{"left,right,result\np,q,1\nq,r,0\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r", "p*<q q*>r"}},
 	{"left,right,winner\np,q,left\nq,r,void\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q", "p*>q q*=r"}},
 
 	{"race,driver,position\nr,a,1\nr,b,DNF\nr,c,2\nr,d,DSQ\n", `}.Rankings(recsys.RankColumns{})`, []string{"r: a > c", "r: a > c > b = d"}},
@@ -163,6 +163,10 @@ var refusals = []struct {
 	{"voter,oak,elm,ash\nkim,2nd,1st,\n", `}.Rankings(recsys.RankColumns{})`, []string{"kim: elm > oak"}},
 	{"voter,oak,elm\nkim,0,1\nlee,1,2\n", `}.Rankings(recsys.RankColumns{Items: []string{"oak", "elm"}})`, []string{"kim: elm|lee: oak > elm", "kim: elm > oak|lee: oak > elm"}},
 	{"ward,rank1,rank2\nw,a,b\nw,b,a\n", `}.Rankings(recsys.RankColumns{User: "ward"})`, []string{"1: a > b|2: b > a"}},
+
+	{workbookOf("user,item,rating\na,x,1", "user,item,rating\nb,y,2"), `}.Ratings(recsys.Columns{})`, []string{"a x 1", "b y 2"}},
+	{"user,item\na,Am\xe9lie\n", `}.Ratings(recsys.Columns{})`, []string{"a Amélie 1"}},
+	{strings.Join(strings.Split("user,item\na,x\n", ""), "\x00") + "\x00", `}.Ratings(recsys.Columns{})`, []string{"a x 1"}},
 
 }
 

@@ -81,30 +81,28 @@ func choiceSeries(names []string) (all [][]string) {
 
 // findChoices gives the names of the columns for each choice, if the header has them.
 func findChoices(t *table.Table) ([]string, error) {
-	for _, names := range t.HeaderCandidates() {
-		all := choiceSeries(names)
-		if len(all) == 0 {
-			continue
-		}
-		var ways []table.Way
-		for _, run := range all {
-			ways = append(ways, table.If(fmt.Sprintf("%.60q holds the item that comes first", run[0]), table.Settings{"RankColumns.Choices": run}))
-		}
-		last := table.Row{Cells: t.Head[len(t.Head)-1].Cells}
-		holdsItem := func(name string) bool {
-			x, ok := parseRank(last.Cell(slices.Index(names, name)))
-			return !ok || x > float64(len(all[0]))
-		}
-		switch {
-		case len(all) > 1:
-			return nil, table.Refuse(fmt.Errorf("%s has %d series of columns for choices", t.Name, len(all)), ways...)
-		case !slices.ContainsFunc(all[0], holdsItem):
-			return nil, table.Refuse(fmt.Errorf("%s: the numbers under %.60q could be items or ranks", t.Name, all[0]),
-				ways[0], table.If("it holds the rank of the first item", table.Settings{"RankColumns.Items": all[0]}))
-		}
-		return all[0], nil
+	candidates := t.HeaderCandidates()
+	names := candidates[max(0, slices.IndexFunc(candidates, func(row []string) bool { return len(setOf(row)) > 2 || len(row) == 2 && row[1] != "" }))] // below any title
+	all := choiceSeries(names)
+	if all == nil {
+		return nil, nil
 	}
-	return nil, nil
+	var ways []table.Way
+	for _, run := range all {
+		ways = append(ways, table.If(fmt.Sprintf("%.60q holds the item that comes first", run[0]), table.Settings{"RankColumns.Choices": run}))
+	}
+	if len(all) > 1 {
+		return nil, table.Refuse(fmt.Errorf("%s has %d series of columns for choices", t.Name, len(all)), ways...)
+	}
+	for _, name := range all[0] {
+		for _, cell := range t.Sample(slices.Index(names, name)) {
+			if x, ok := parseRank(cell); cell != name && (!ok || x > float64(len(all[0]))) {
+				return all[0], nil
+			}
+		}
+	}
+	return nil, table.Refuse(fmt.Errorf("%s: the numbers under %.60q could be items or ranks", t.Name, all[0]),
+		ways[0], table.If("it holds the rank of the first item", table.Settings{"RankColumns.Items": all[0]}))
 }
 
 // offerItemColumns adds a way to an error about columns, if several hold ranks up to their own number.

@@ -51,7 +51,7 @@ func isGuests(rows build.Ratings, u int) bool {
 	)
 	name, count := rows.Users.Name(u), rows.ByUser.Count(u)
 	number := slices.Contains(guestNumbers, name)
-	if count < fewest || !number && !isNobody(name) || rows.Users.Len() == 1 {
+	if count < fewest || !number && !table.IsMissing(name) && !isAmong(name, guestNames) || rows.Users.Len() == 1 {
 		return false
 	}
 	rival := 0

@@ -150,11 +150,11 @@ func (s Source) itemRole(setting, given string) table.Role {
 // idColumn gives each row's user, or its item.
 type idColumn struct {
 	column  int
-	more    []int  // columns whose cells are joined to the id
-	owner   string // of every row, if there is no column
-	skip    bool   // the rows with no id are left out
-	nobody []string // the words for no id, besides those for no value
-	missing error  // if they are not
+	more    []int    // columns whose cells are joined to the id
+	owner   string   // of every row, if there is no column
+	skip    bool     // the rows with no id are left out
+	nobody  []string // the words for no id, besides those for no value
+	missing error    // if they are not
 	codes   *codes
 }
 
@@ -187,6 +187,3 @@ func (c *idColumn) of(cells []string) (string, error) {
 	}
 	return id, nil
 }
-
-// isNobody reports whether a cell is written in place of an id.
-func isNobody(cell string) bool { return table.IsMissing(cell) || isAmong(cell, guestNames) }

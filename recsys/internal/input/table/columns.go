@@ -177,7 +177,7 @@ func (t *Table) Assign(l Layout) ([]int, error) {
 		if role.Given == "" && columns[k] != None && t.Header != nil && role.Names.isDoubtful(t.Header[columns[k]]) && len(t.Unread(columns)) > 0 {
 			columns[k] = None
 		}
-		expected := role.Expected && role.Given == "" && len(t.Unread(columns)) > len(lacking)
+		expected := role.Expected && role.Given == "" && columns[k] == None && len(t.unexplained(l, columns)) > len(lacking)
 		if columns[k] == None && (!role.Optional || expected) {
 			lacking = append(lacking, role)
 		}
@@ -186,6 +186,14 @@ func (t *Table) Assign(l Layout) ([]int, error) {
 		return nil, t.lacks(l, columns, lacking)
 	}
 	return columns, nil
+}
+
+// unexplained lists the unread columns, but for times and those of a role that the caller left out.
+func (t *Table) unexplained(l Layout, columns []int) []int {
+	return slices.DeleteFunc(t.Unread(columns), func(c int) bool {
+		ignored := func(role Role) bool { return role.Given == Ignore && role.Names.Has(t.Heading(c)) }
+		return t.HoldsTimes(c) || slices.ContainsFunc(l.Roles, ignored)
+	})
 }
 
 // lacks is the error for roles that have no column. Where there are few ways to give them one, it offers each.
