@@ -100,13 +100,15 @@ func dumpRankings(r *Rankings, err error) string {
 	}
 	var rows []string
 	for v, voter := range r.Voters() {
-		rows = append(rows, voter+": "+r.spell(v))
+		rows = append(rows, voter+": "+r.lists.Spell(v, r.items))
 	}
 	return strings.Join(rows, "|")
 }
 
-// anyData stands for a result too long to spell out.
-const anyData = "*"
+const (
+	anyData = "*" // a result too long to spell out
+	untrue  = ""  // the call's condition does not hold for the file
+)
 
 // refusals has a file and a call that is refused, and what each of the calls that it prints must give.
 var refusals = []struct {
@@ -165,9 +167,8 @@ var refusals = []struct {
 	{"ward,rank1,rank2\nw,a,b\nw,b,a\n", `}.Rankings(recsys.RankColumns{User: "ward"})`, []string{"1: a > b|2: b > a"}},
 
 	{workbookOf("user,item,rating\na,x,1", "user,item,rating\nb,y,2"), `}.Ratings(recsys.Columns{})`, []string{"a x 1", "b y 2"}},
-	{"user,item\na,Am\xe9lie\n", `}.Ratings(recsys.Columns{})`, []string{"a Amélie 1"}},
-	{strings.Join(strings.Split("user,item\na,x\n", ""), "\x00") + "\x00", `}.Ratings(recsys.Columns{})`, []string{"a x 1"}},
-
+	{"user,item\na,Am\xe9lie\n", `}.Ratings(recsys.Columns{})`, []string{"a Amélie 1", untrue}},
+	{strings.Join(strings.Split("user,item\na,x\n", ""), "\x00") + "\x00", `}.Ratings(recsys.Columns{})`, []string{untrue, "a x 1"}},
 }
 
 func TestEveryCallThatARefusalPrintsWorks(t *testing.T) {
@@ -185,7 +186,7 @@ func TestEveryCallThatARefusalPrintsWorks(t *testing.T) {
 			continue
 		}
 		for k, call := range calls {
-			if result, err := paste(call); err != nil || c.want[k] != anyData {
+			if result, err := paste(call); c.want[k] != untrue && (err != nil || c.want[k] != anyData) {
 				expectRead(t, call, dumpAny(result, err), c.want[k])
 			}
 		}

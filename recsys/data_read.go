@@ -77,7 +77,7 @@ type PairColumns struct {
 	Count         string // how many such games the row stands for
 
 	First, Second           string // the two sides; the first is the one at home, or shown first
-	Result                  string // the winner's id, its side or its side's column, or a tie
+	Result                  string // the winner's id, its side or its side's column, a tie, or a score such as 2-1
 	FirstScore, SecondScore string // the higher wins
 	Neutral                 string // yes where the first side has no advantage
 	Time                    string

@@ -92,7 +92,7 @@ func TestPairsInputs(t *testing.T) {
 		{"1,2,3,4\n", "error: PairColumns.Count"},
 		{"user,winner,loser\nu,a,a\n", "error: both sides"},
 		{"user,winner,loser\nu,a,\n", `error: line 2…"loser"…missing`},
-		{"who,left,right\nu,a,b\nu,b,c\nv,a,c\nv,c,b\n", "error: line 1…header or data"},
+		{"who,left,right\nu,a,b\nu,b,c\nv,a,c\nv,c,b\n", `error: Result: "?"`},
 	} {
 		expectRead(t, c[0], dumpFrame(typed(c[0]).Pairs(PairColumns{})), c[1])
 	}

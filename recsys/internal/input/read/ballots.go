@@ -105,7 +105,7 @@ func findChoices(t *table.Table) ([]string, error) {
 		ways[0], table.If("it holds the rank of the first item", table.Settings{"RankColumns.Items": all[0]}))
 }
 
-// offerItemColumns adds a way to an error about columns, if several hold ranks up to their own number.
+// offerItemColumns replaces the ways of an error about columns, if several hold ranks up to their own number.
 func offerItemColumns(t *table.Table, err error) error {
 	if t.Header == nil && len(t.Head) > 1 {
 		t.SetHeader(0)
@@ -128,19 +128,20 @@ func offerItemColumns(t *table.Table, err error) error {
 	for _, c := range columns {
 		names = append(names, t.Given(c))
 	}
-	return table.Refuse(err, table.If("each row is a ranking, with a column for each item's rank", table.Settings{"RankColumns.Items": names}))
+	return table.Refuse(errors.New(err.Error()), table.If("each row is a ranking, with a column for each item's rank", table.Settings{"RankColumns.Items": names}))
 }
 
 // ballotReader turns each row into one ranking.
 type ballotReader struct {
 	*table.Table
-	voters  idColumn
-	people  int // the column of counts
-	columns []int
-	ranks   []valueParser // for each column; nil if they hold items
-	codes   *codes
-	counts  map[string]float64
-	ratings *serialRatings
+	voters   idColumn
+	people   int // the column of counts
+	columns  []int
+	ranks    []valueParser // for each column; nil if they hold items
+	codes    *codes
+	counts   map[string]float64
+	ratings  *serialRatings
+	notItems []string // the marks for no choice that Source.Missing lacks
 
 	rows, anonymous, blank, repeats int
 }
@@ -153,6 +154,11 @@ func (s Source) ballots(t *table.Table, c RankColumns) (build.Rankings, Notes, e
 	}
 	if err := t.Each(b.add); err != nil {
 		return build.Rankings{}, nil, err
+	}
+	if b.notItems != nil {
+		slices.Sort(b.notItems)
+		return build.Rankings{}, nil, table.Refuse(fmt.Errorf("%s: the choices %q are no items: list them in Source.Missing", t.Name, b.notItems),
+			table.If("the later choices move up", table.Settings{"Source.Missing": b.notItems}))
 	}
 	notes.Count(anonymousNote, b.anonymous)
 	notes.Count("rows that rank nothing, left out", b.blank)
@@ -204,7 +210,7 @@ func (s Source) locateBallots(t *table.Table, c RankColumns) (*ballotReader, Not
 		columns: at[2:],
 		codes:   codes,
 		counts:  map[string]float64{},
-		ratings: newSerialRatings(t.Name, t.Unit(), false),
+		ratings: newSerialRatings(t.Name, t.Place, false),
 	}
 	for _, column := range b.columns[len(c.Choices):] {
 		parser, err := s.valueParser(t, column, ranksOnly, codes)
@@ -269,17 +275,11 @@ func (b *ballotReader) entry(k int, cell string) (item string, rank float64, err
 	switch {
 	case table.IsMissing(cell) || b.codes.isMissing(cell):
 		return "", math.NaN(), nil
-	case b.isNoChoice(cell):
-		found := []string{cell}
-		for _, c := range b.columns {
-			found = append(found, slices.DeleteFunc(b.Sample(c), func(cell string) bool { return !b.isNoChoice(cell) })...)
+	case isAmong(cell, noChoices):
+		if !slices.Contains(b.notItems, cell) {
+			b.notItems = append(b.notItems, strings.Clone(cell))
 		}
-		return "", 0, table.Refuse(fmt.Errorf("%q is no item: list it in Source.Missing", cell),
-			table.If("the later choices move up", table.Settings{"Source.Missing": sortedSet(found)}))
+		return "", math.NaN(), nil
 	}
 	return cell, float64(k + 1), nil
-}
-
-func (b *ballotReader) isNoChoice(cell string) bool {
-	return isAmong(cell, noChoices) && !b.codes.isMissing(cell)
 }

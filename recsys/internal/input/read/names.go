@@ -91,7 +91,7 @@ var (
 
 var (
 	sideWith   = slices.Concat(itemWords, words("team player model side option choice fighter system"))
-	scoreWords = words("score goals points pts runs fthg ftag hg ag")
+	scoreWords = words("score goals points pts runs winner fthg ftag hg ag")
 
 	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem")}, With: sideWith, Strict: true, IDs: true}
 	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem")}, With: sideWith, Strict: true, IDs: true}
@@ -108,7 +108,7 @@ var (
 	secondScoreNames = table.Names{Tiers: append(slices.Clip(secondWords), words("ftag ag")), With: sideWith, Needs: scoreWords, Strict: true}
 
 	resultNames    = table.Names{Tiers: [][]string{words("result winner outcome ftr"), words("preferred preference chosen choice vote verdict")}, With: slices.Concat(sideWith, words("match full time")), Strict: true, IDs: true}
-	scorelineNames = table.Names{Tiers: [][]string{words("result outcome score")}, With: words("match game final full time"), Strict: true}
+	scorelineNames = table.Names{Tiers: [][]string{words("result outcome score ft")}, With: words("match game final full time"), Strict: true}
 	tieNames       = table.Names{Tiers: [][]string{words("tie tied draw drawn")}, With: words("is was"), Strict: true}
 	playerNames    = table.Names{Tiers: [][]string{words("player partner teammate")}, IDs: true}
 	neutralNames   = table.Names{Tiers: [][]string{words("neutral")}, With: words("is ground venue site location"), Strict: true}

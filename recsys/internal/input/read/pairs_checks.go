@@ -90,7 +90,7 @@ func holdsTieFlags(t *table.Table, column int) bool {
 	})
 }
 
-var scoreline = regexp.MustCompile(`^(\d+) ?[-–:] ?(\d+)$`)
+var scoreline = regexp.MustCompile(`^(\d{1,4}) ?[-–:] ?(\d{1,4})$`)
 
 // tieReader reads the columns beside a winner and a loser, which may say that the game was a tie.
 type tieReader struct {

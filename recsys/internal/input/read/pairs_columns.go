@@ -66,7 +66,7 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	namesWinners := isNamed(c.Winner, c.Loser)
 	namesResults := isNamed(c.Result) || len(c.FirstWon)+len(c.SecondWon)+len(c.Tied) > 0
 	namesScores := isNamed(c.FirstScore, c.SecondScore)
-	namesSides := isNamed(c.First, c.Second, c.Neutral) || len(c.FirstWon)+len(c.SecondWon) > 0 || !namesWinners && (namesResults || namesScores)
+	sided := isNamed(c.First, c.Second, c.Neutral) || len(c.FirstWon)+len(c.SecondWon) > 0 || !namesWinners && (namesResults || namesScores)
 	var layouts []table.Layout
 	if !namesWinners && !namesScores && c.Result != table.Ignore {
 		layouts = append(layouts, table.Layout{Roles: results, Call: "recsys.PairColumns", Hint: ". For scores, name FirstScore and SecondScore in place of Result"})
@@ -74,7 +74,13 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	if !namesWinners && !namesResults {
 		layouts = append(layouts, table.Layout{Roles: scores, Call: "recsys.PairColumns"})
 	}
-	if !namesSides {
+	if !namesWinners && !namesScores && c.Result == "" {
+		scorelines := layouts[0]
+		scorelines.Roles = slices.Clone(results)
+		scorelines.Roles[atResult].Names = scorelineNames
+		layouts = append(layouts, scorelines)
+	}
+	if !sided {
 		layouts = append(layouts, table.Layout{Roles: winners, Call: "recsys.PairColumns", Hint: gamesHint})
 	}
 	if layouts == nil {
@@ -89,15 +95,21 @@ func isNamed(settings ...string) bool {
 
 func hasSides(l table.Layout) bool { return l.Roles[atFirst].Setting == "PairColumns.First" }
 
+// namesSides ignores a lone "a" or "b", which may be an id.
+func namesSides(header []string) bool {
+	header = slices.DeleteFunc(slices.Clone(header), func(name string) bool { return len(name) == 1 })
+	return slices.ContainsFunc(header, firstNames.Has) && slices.ContainsFunc(header, secondNames.Has)
+}
+
 // locateGames takes the first layout whose columns the table names. Failing that it takes winners and
-// losers, which alone can be read with no header, unless the caller named a side.
+// losers, which alone can be read with no header, unless the caller or the header named the sides.
 func (s Source) locateGames(t *table.Table, c PairColumns) (table.Layout, []int, error) {
 	layouts, err := s.gameLayouts(c)
 	if err != nil {
 		return table.Layout{}, nil, err
 	}
 	l := layouts[len(layouts)-1]
-	if hasSides(l) {
+	if hasSides(l) || !s.NoHeader && namesSides(t.HeaderCandidates()[0]) {
 		l = layouts[0]
 	}
 	if k := slices.IndexFunc(layouts, t.Fits); k >= 0 && (t.Header != nil || !s.NoHeader) {

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -143,6 +144,9 @@ func (p *resultParser) parse(cell, first, second string) (games.Result, error) {
 		return games.AWins, nil
 	case second:
 		return games.BWins, nil
+	}
+	if scores := scoreline.FindStringSubmatch(cell); scores != nil {
+		return games.Result(cmp.Compare(ordinal(scores[1]), ordinal(scores[2]))), nil
 	}
 	problem := fmt.Errorf("the result %.80q is neither side (%.80q and %.80q) nor a tie: list the codes in PairColumns.FirstWon, SecondWon and Tied, or those of games to leave out in Source.Missing", cell, first, second)
 	return 0, table.Refuse(problem, p.ways(cell)...)
