@@ -23,9 +23,10 @@ import (
 // columns are items.
 type Binary struct {
 	dataset
-	ones, missing sparse.Pattern // rows × columns, each row ascending; no cell is in both
-	events        bool           // it lists what happened, so a column that it lacks is all zeros, and not unasked
-	above         *float64       // the threshold of BinaryAbove, if that made it
+	ones, missing sparse.Pattern    // rows × columns, each row ascending; no cell is in both
+	events        bool              // it lists what happened, so a column that it lacks is all zeros, and not unasked
+	above         *float64          // the threshold of BinaryAbove, if that made it
+	origin        *interactions.Set // the data that FitModel made it of
 }
 
 // Binary says who rated what.

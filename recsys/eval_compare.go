@@ -104,14 +104,15 @@ func (c Compare) plan(task string, folds []fold) (eval.Plan, error) {
 		}
 	}
 	plan.Fit = func(ctx context.Context, job eval.Job) (eval.Model, error) {
-		return folds[job.Fold].fitted(ctx, fitters[job])
+		return folds[job.Fold].fitted(ctx, fitters[job], c.Metrics[0])
 	}
 	err = c.place(&plan, folds, fitters)
 	return plan, err
 }
 
-// fitted fits anyone's fitter on the fold's training data.
-func (f fold) fitted(ctx context.Context, fitter Fitter) (eval.Model, error) {
+// fitted fits anyone's fitter on the fold's training data, to be measured by the metric.
+func (f fold) fitted(ctx context.Context, fitter Fitter, metric Metric) (eval.Model, error) {
+	ctx = context.WithValue(ctx, comparedBy{}, metric)
 	model, err := guarded(ctx, fitter, func() (Model, error) { return f.fit(ctx, fitter) })
 	if err != nil {
 		return eval.Model{}, err

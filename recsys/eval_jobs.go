@@ -76,7 +76,7 @@ func (j Job) Run(ctx context.Context, data []byte) (result []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := report.Measure(ctx, f.Fold, func() (eval.Model, error) { return f.fitted(ctx, fitter) }); err != nil {
+	if err := report.Measure(ctx, f.Fold, func() (eval.Model, error) { return f.fitted(ctx, fitter, append(metrics, f.metric)[0]) }); err != nil {
 		return nil, err
 	}
 	return report.Encode()

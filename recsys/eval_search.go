@@ -3,8 +3,11 @@ package recsys
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
@@ -14,7 +17,7 @@ type Search struct {
 	Model      Fitter   // the settings that stay fixed
 	Grid       Grid     // every combination is tried; with Ranges, each trial draws from these values
 	Candidates []Fitter // fitters to try, instead of Model and Grid
-	Metric     Metric   // default as in Evaluate
+	Metric     Metric   // default the first of the Compare that it is in, or else as in Evaluate
 	Seed       int64    // of the validation split, and of the draws from Ranges
 
 	Ranges    Ranges // settings to draw at random
@@ -26,8 +29,17 @@ type Search struct {
 	Cluster Cluster `settings:"-"` // as in Compare
 }
 
-// Run hides a fifth of each user's training ratings, and finds the settings that do best on them.
+// Run holds out a part of the training data, and finds the settings that do best on it. It holds out in the way
+// that the data was split: by time, say, or with repeats. Data that was never split gives up each user's last
+// visit if it has an order and the metric is of the whole catalogue, and otherwise a fifth of each user's ratings.
 func (s Search) Run(ctx context.Context, train *Ratings) (*SearchResult, error) {
+	lists := train.IsCounts()
+	if !isNil(s.Metric) {
+		lists = s.Metric.measure().Task == eval.RankCatalogue
+	}
+	if past, future, ok := tune.InOrder(train.set(), lists, s.Seed); ok {
+		return s.RunOn(ctx, Split{train.ratings(past), train.ratings(future)})
+	}
 	validation, err := Holdout{Seed: s.Seed}.Split(train)
 	if err != nil {
 		return nil, fmt.Errorf("Search: %w", err)
@@ -54,6 +66,9 @@ func (s Search) run(ctx context.Context, validation []fold) (*SearchResult, erro
 		return nil, err
 	}
 	result := &SearchResult{settings: columns, rounds: rounds}
+	if source, ok := validation[0].source.(ratingsSplit); ok {
+		result.scheme = source.Test.data.Scheme
+	}
 	result.best = result.last().order[0]
 	result.Best = candidates[result.best]
 	return result, nil
@@ -68,11 +83,21 @@ func (s Search) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 	return best.FitModel(ctx, train)
 }
 
+// comparedBy is the key under which a fit's context has the first metric that it will be measured by.
+type comparedBy struct{}
+
 // bestOf runs a search inside a fit. Nobody sees its intervals, so one seed will do. Nobody sees its rows
 // either, so a failed candidate is an error.
 func bestOf[Data any](ctx context.Context, s Search, run func(Search, context.Context, Data) (*SearchResult, error), train Data) (Fitter, error) {
 	s.Seeds = cmp.Or(s.Seeds, 1)
-	result, err := run(s, ctx, train)
+	inheriting := s
+	if s.Metric == nil {
+		inheriting.Metric, _ = ctx.Value(comparedBy{}).(Metric)
+	}
+	result, err := run(inheriting, ctx, train)
+	if s.Metric == nil && errors.Is(err, errOnlyRank) {
+		result, err = run(s, ctx, train)
+	}
 	if err != nil {
 		return nil, err
 	}

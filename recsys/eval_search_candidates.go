@@ -8,9 +8,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/go-gota/gota/series"
+
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 const (
@@ -130,7 +131,7 @@ func (s Search) quantileOf(name string) (func(share float64) float64, error) {
 		return nil, fmt.Errorf("the range of %s is %v to %v: Low must be below High, and with Log above 0", name, r.Low, r.High)
 	}
 	if _, err := with(s.Model, name, math.Floor(r.Low)+0.5); err == nil {
-		return func(share float64) float64 { return min(max(threeDigits(r.at(share)), r.Low), r.High) }, nil
+		return func(share float64) float64 { return min(max(settings.Round(r.at(share), 3), r.Low), r.High) }, nil
 	}
 	// The field takes no fractions. A whole number n gets the stretch from n to n + 1.
 	whole := Range{Low: math.Ceil(r.Low), High: math.Floor(r.High) + 1, Log: r.Log}
@@ -145,10 +146,4 @@ func (r Range) at(share float64) float64 {
 		return r.Low * math.Pow(r.High/r.Low, share)
 	}
 	return r.Low + share*(r.High-r.Low)
-}
-
-// threeDigits rounds a draw, so that the value that is shown is the one that was tried.
-func threeDigits(x float64) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 3, 64), 64) // it reads all that it writes
-	return rounded
 }

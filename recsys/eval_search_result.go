@@ -11,6 +11,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
@@ -22,6 +23,7 @@ type SearchResult struct {
 	best     int
 	settings []series.Series
 	rounds   []round
+	scheme   split.Scheme // of the validation
 }
 
 func (r *SearchResult) last() round { return r.rounds[len(r.rounds)-1] }
@@ -92,6 +94,9 @@ func (r *SearchResult) card() show.Card {
 		all = append(all, round.comparison.reports...)
 	}
 	facts := []show.Fact{{Label: "validation", Value: r.last().comparison.reports.Typical().Size()}}
+	if r.scheme.InOrder() {
+		facts = append(facts, show.Fact{Label: "held out", Value: r.scheme.String()})
+	}
 	rows := r.DataFrame()
 	if len(r.rounds) > 1 || r.Err() != nil {
 		rows = rows.Mutate(textColumn("note", r.notes()))

@@ -2,6 +2,7 @@ package recsys
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,8 @@ const (
 	dropRatio  = 5
 	fewestKept = 2
 )
+
+var errOnlyRank = errors.New("needs predicted ratings, and these models' scores only rank")
 
 // round is one comparison of the candidates that are left.
 type round struct {
@@ -138,5 +141,5 @@ func (r round) ranking() ([]int, error) {
 	if err := r.comparison.Err(); err != nil {
 		return nil, err
 	}
-	return nil, fmt.Errorf("%s needs predicted ratings, and these models' scores only rank", r.metric())
+	return nil, fmt.Errorf("%s %w", r.metric(), errOnlyRank)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -84,11 +85,12 @@ func (s Popularity) Fit(ctx context.Context, train *Ratings) (*PopularityModel, 
 	if err := cmp.Or(checkFit(s, train), ctx.Err()); err != nil {
 		return nil, err
 	}
-	scores := itemScores{of: make([]float64, train.items.Len())}
-	for _, i := range train.data.ByUser.Col {
-		scores.of[i]++
-	}
+	scores := popularityOf(train.data.ByUser.Pattern)
 	return &PopularityModel{fittedOn(train, "Popularity", s, scores, loop.History{}), scores}, nil
+}
+
+func popularityOf(seen sparse.Pattern) itemScores {
+	return itemScores{of: each(seen.ColumnCounts(), func(audience int) float64 { return float64(audience) })}
 }
 
 // FitModel is Fit for the Fitter interface.

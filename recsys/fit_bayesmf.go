@@ -59,7 +59,7 @@ func (s BayesMF) Fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, true, s.fit)
+	return fitShrunk(ctx, s, train, true, s.fit)
 }
 
 func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error) {

@@ -23,9 +23,10 @@ type BPR struct {
 	Seed      int64
 }
 
-// PublishedBPR is the paper's method.
+// PublishedBPR is the paper's model and update. Its triples are not drawn with replacement, as the paper's are:
+// each step visits every event once, with a rival from a random block of the items. That lets threads share the work.
 func PublishedBPR(rank int, penalty float64) BPR {
-	return BPR{Rank: rank, Penalty: penalty, Published: true}
+	return BPR{Rank: rank, Penalty: literal(penalty), Published: true}
 }
 
 // BPRModel is a fitted BPR.

@@ -69,7 +69,7 @@ func (s BradleyTerry) FitModel(ctx context.Context, train *Ratings) (Model, erro
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return asModel(fitShrunk(ctx, train, s.Penalty == 0 && !s.MaximumLikelihood, s.fitRatings))
+	return asModel(fitShrunk(ctx, s, train, s.Penalty == 0 && !s.MaximumLikelihood, s.fitRatings))
 }
 
 const bradleyTerryTask = "Bradley–Terry"

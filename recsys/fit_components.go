@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
@@ -28,6 +29,7 @@ type ComponentModel struct {
 	componentTraits
 	method   componentMethod
 	baseline *crossval.Baseline // set if the method could not beat it, and so the model is that instead
+	origin   *interactions.Set  // until it has chosen: the data that its table was made of, if any
 	chosen   string             // says what held-out cells decided
 
 	data   cells.Table // the rows that the model holds
@@ -76,6 +78,7 @@ const sparseShare = 0.1
 func newComponentModel(method componentMethod, title string, data mat.Matrix) (*ComponentModel, error) {
 	m := &ComponentModel{componentTraits: method.traits()}
 	m.title = title
+	m.fitter = method // as it was asked for, until setMethod
 	name := settings.TypeName(method)
 	table, err := asMatrix(data)
 	if err == nil {
@@ -99,16 +102,22 @@ func newComponentModel(method componentMethod, title string, data mat.Matrix) (*
 	if binary, ok := data.(*Binary); ok {
 		m.binary = true
 		m.above = binary.above
+		m.origin = binary.origin
 	}
 	return m, nil
 }
 
-// whoHasWhat is the table that every FitModel fits. A count of 0 is not an event.
+// whoHasWhat is the table that every FitModel fits. It remembers the data, to be tuned as that was split.
 func whoHasWhat(train *Ratings) *Binary {
-	if train.Len() > 0 && train.data.Counts {
-		return train.BinaryAbove(0)
+	if train.Len() == 0 {
+		return train.Binary()
 	}
-	return train.Binary()
+	table := train.Binary()
+	if train.data.Counts {
+		table = train.BinaryAbove(0)
+	}
+	table.origin = &train.data
+	return table
 }
 
 // Data is the table that the model describes.

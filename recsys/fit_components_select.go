@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // task is what the model will be asked. A complete table of events has no cell to impute, so its model
@@ -29,11 +29,13 @@ func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed in
 	if err := m.checkMemory(m.title, crossval.Bytes(m.data, task, fitBytes)); err != nil {
 		return crossval.Choice{}, err
 	}
-	choice, err := crossval.Select(ctx, crossval.Data{Table: m.data, Labels: m.users.Names(), Seed: uint64(seed)}, task, grid)
+	choice, err := crossval.Select(ctx, crossval.Data{Table: m.data, Labels: m.users.Names(), Seed: uint64(seed), Events: m.origin}, task, grid)
 	if err != nil {
 		return choice, fmt.Errorf("%s: %w", m.title, err)
 	}
 	m.baseline = choice.Baseline
+	m.tuning = choice.Record
+	m.origin = nil
 	switch {
 	case m.baseline == nil && task.Recommend:
 		m.chosen = "the " + grid.Setting + ", for recommending held-out ones"
@@ -54,6 +56,7 @@ func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed in
 
 // finishAsBaseline completes a model for which choose found nothing better.
 func (m *ComponentModel) finishAsBaseline(ctx context.Context, method componentMethod) (*ComponentModel, error) {
+	m.rebuiltBy(m.fitter)
 	m.setMethod(method)
 	m.baseline.Mixture = m.mixture
 	baseline, columns := m.baseline.Fit(m.data, m.task(), m.rank)
@@ -76,8 +79,7 @@ func trialPlan(full loop.Plan) loop.Plan {
 	return full
 }
 
-// atLevel is unit × base^level, to the three digits that a summary shows.
-func atLevel(unit, base, level float64) float64 {
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", unit*math.Pow(base, level)), 64)
-	return rounded
+// geometric gives a grid the settings unit × base^level, to three digits.
+func geometric(unit, base float64) func(level float64) float64 {
+	return func(level float64) float64 { return settings.Round(unit*math.Pow(base, level), 3) }
 }

@@ -27,7 +27,7 @@ type EASE struct {
 }
 
 // PublishedEASE is the paper's method.
-func PublishedEASE(penalty float64) EASE { return EASE{Penalty: penalty, Published: true} }
+func PublishedEASE(penalty float64) EASE { return EASE{Penalty: literal(penalty), Published: true} }
 
 // EASEModel is a fitted EASE.
 type EASEModel struct{ eventModel }

@@ -48,7 +48,7 @@ func (s EigenRank) Fit(ctx context.Context, train *Ratings) (*EigenRankModel, er
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, !s.Published && s.Damping == 0, s.fit)
+	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
 }
 
 func (s EigenRank) fit(ctx context.Context, train *Ratings) (*EigenRankModel, error) {

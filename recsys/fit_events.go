@@ -6,11 +6,10 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/models/blend"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
-	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
@@ -43,21 +42,23 @@ func density(r *Ratings) float64 {
 }
 
 func (e eventMethod) fit(ctx context.Context, train *Ratings) (eventModel, error) {
-	fit := e.fitValues
 	bytes := e.bytes + events.Bytes(train.Len(), 0)
 	if e.checked {
-		fit = e.fitChecked
-		bytes += tune.Bytes(train.data.ByUser)
+		bytes += tune.Bytes(train.data)
 	}
 	if err := checkMemory(e.settings, bytes); err != nil {
 		return eventModel{}, err
 	}
 	announce(ctx, loop.Plan{Task: settings.TypeName(e.settings)})
-	model, history, err := fit(ctx, train.data.ByUser)
-	if err != nil {
-		return eventModel{}, err
+	m := eventModel{fitted: fittedOn(train, e.title, e.settings, nil, loop.History{})}
+	var err error
+	if e.checked {
+		m.model, m.history, m.tuning, err = blend.FitWithPrior(ctx, train.data, e.weighing, uint64(e.seed), e.fitValues)
+	} else {
+		m.model, m.history, err = e.fitValues(ctx, train.data.ByUser)
 	}
-	return eventModel{fittedOn(train, e.title, e.settings, model, history), model}, nil
+	m.engine = m.model
+	return m, err
 }
 
 func (e eventMethod) fitValues(ctx context.Context, values events.Values) (*events.Model, loop.History, error) {
@@ -66,42 +67,6 @@ func (e eventMethod) fitValues(ctx context.Context, values events.Values) (*even
 		return nil, history, err
 	}
 	model.Weighing = e.weighing
-	return model, history, nil
-}
-
-// fitChecked hides a few events, to find how much popularity the model needs. Small data is then
-// fitted again. In large data they are at most 1 in 200, and are only folded in.
-func (e eventMethod) fitChecked(ctx context.Context, values events.Values) (*events.Model, loop.History, error) {
-	const negligibleShare, fewestHidden, mostHidden = 200, 1000, 4000
-	spare := values.Len() / negligibleShare
-	refit := spare < fewestHidden
-	limits := tune.Limits{Users: min(spare, mostHidden/2), PerUser: 1}
-	if refit {
-		limits = tune.Limits{Users: mostHidden, PerUser: mostHidden/values.Rows() + 1}
-	} else if values.Rows() < limits.Users {
-		limits.PerUser = limits.Users / values.Rows()
-	}
-	held := tune.Hide(values, e.weighing, limits, uint64(e.seed))
-	model, history, err := e.fitValues(ctx, held.Train)
-	if err != nil {
-		return nil, history, err
-	}
-	prior, err := held.Prior(ctx, model)
-	if err != nil {
-		return nil, history, err
-	}
-	if refit {
-		model, history, err = e.fitValues(ctx, values)
-	} else {
-		merged := scoring.Merged{Former: ids.Every(values.Rows()), Changed: held.Users}
-		merged.All.Matrix = values
-		model, err = model.FoldIn(ctx, merged)
-	}
-	if err != nil {
-		return nil, history, err
-	}
-	model.Popularity = events.Popularity(values.Pattern)
-	model.Prior = prior
 	return model, history, nil
 }
 

@@ -57,7 +57,7 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 		if m.baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
-		s.Penalty = atLevel(least, logitPenaltyStep, choice.Interpolated)
+		s.Penalty = geometric(least, logitPenaltyStep)(choice.Interpolated)
 	}
 	m.setMethod(s)
 	if err := m.checkMemory(m.title, bytes); err != nil {
@@ -76,6 +76,7 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 }
 
 func (s LogitFA) grid(plan loop.Plan, least float64) crossval.Grid {
+	penalty := geometric(least, logitPenaltyStep)
 	prepare := func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
 		solver, err := gpca.NewSolver(ctx, train, gpca.Bernoulli, s.Rank, uint64(s.Seed))
 		if err != nil {
@@ -83,11 +84,11 @@ func (s LogitFA) grid(plan loop.Plan, least float64) crossval.Grid {
 		}
 		solver.WarmStart = true
 		return func(ctx context.Context, level int) (axes.Model, error) {
-			fit, err := solver.FitLogitNormal(ctx, atLevel(least, logitPenaltyStep, float64(level)), plan)
+			fit, err := solver.FitLogitNormal(ctx, penalty(float64(level)), plan)
 			return fit.Model, err
 		}, nil
 	}
-	return crossval.Grid{Setting: "penalty", Highest: 6, Prepare: prepare}
+	return crossval.Grid{Setting: "penalty", Value: penalty, Highest: 6, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface.
@@ -136,6 +137,7 @@ func (s NormalFA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, er
 			return m.finishAsBaseline(ctx, s)
 		}
 		factors = counts[choice.Level]
+		m.rebuiltBy(m.fitter)
 	}
 	m.setMethod(s)
 	if err := m.checkMemory(m.title, bytes); err != nil {
@@ -172,7 +174,8 @@ func factorGrid(counts []int, plan loop.Plan) crossval.Grid {
 			return axes.Model{Rows: rows.Means, Columns: fit.Columns}, err
 		}, nil
 	}
-	return crossval.Grid{Setting: "number of factors", Highest: len(counts) - 1, Exhaustive: true, Prepare: prepare}
+	count := func(level float64) float64 { return float64(counts[int(level)]) }
+	return crossval.Grid{Setting: "number of factors", Value: count, Highest: len(counts) - 1, Exhaustive: true, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface.

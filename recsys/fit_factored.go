@@ -73,7 +73,7 @@ type alternated struct {
 // Factors returns the users × rank and items × rank factors, whose product is the score less the
 // biases. Their rows are in the order of the training ratings' Users and Items.
 func (m *alternated) Factors() (users, items *mat.Dense) {
-	root := math.Sqrt(m.factors.Scale * m.shrunk.modelWeight())
+	root := math.Sqrt(m.factors.Scale * m.shrunk.ModelWeight())
 	return leadingColumns(m.factors.Users, m.problem.Rank, root), leadingColumns(m.factors.Items, m.problem.Rank, root)
 }
 

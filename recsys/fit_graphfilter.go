@@ -68,6 +68,8 @@ func (s GraphFilter) method(train *Ratings) eventMethod {
 		title: "Graph filter", settings: s, weighing: weighing, bytes: problem.Bytes(train.data.ByUser.Pattern),
 		checked: !s.NoPopularity && !s.Published, seed: s.Seed,
 		solve: func(ctx context.Context, x events.Matrix) (*events.Model, loop.History, error) {
+			problem := problem
+			problem.Rank = min(problem.Rank, x.Rows(), x.Cols) // a trial may have fewer of either
 			model, err := problem.Fit(ctx, x)
 			return model, loop.History{}, err
 		},

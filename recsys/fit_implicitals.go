@@ -28,7 +28,7 @@ type ImplicitALS struct {
 
 // PublishedImplicitALS is the paper's method.
 func PublishedImplicitALS(rank int, penalty, confidence float64) ImplicitALS {
-	return ImplicitALS{Rank: rank, Penalty: penalty, Confidence: confidence, Published: true}
+	return ImplicitALS{Rank: rank, Penalty: literal(penalty), Confidence: literal(confidence), Published: true}
 }
 
 // ImplicitALSModel is a fitted ImplicitALS.
@@ -50,12 +50,12 @@ func (s ImplicitALS) Fit(ctx context.Context, train *Ratings) (*ImplicitALSModel
 func (s ImplicitALS) filled(train *Ratings) ImplicitALS {
 	shorter := min(train.Dims())
 	s.Rank = cmp.Or(s.Rank, min(128, shorter))
-	s.Confidence = cmp.Or(s.Confidence, 0.7/math.Sqrt(density(train)))
+	s.Confidence = cmp.Or(s.Confidence, rounded(0.7/math.Sqrt(density(train))))
 	// The penalty removes factors that are weaker than it, so it is a share of the strongest that noise
 	// would make. In a large table the rank removes them too.
 	perUser, perItem := float64(train.Len())/float64(train.users.Len()), float64(train.Len())/float64(train.items.Len())
 	noise := (1 + s.Confidence) * (math.Sqrt(perUser) + math.Sqrt(perItem))
-	s.Penalty = cmp.Or(s.Penalty, 0.55*noise*min(math.Cbrt(8000/float64(shorter)), 1))
+	s.Penalty = cmp.Or(s.Penalty, rounded(0.55*noise*min(math.Cbrt(8000/float64(shorter)), 1)))
 	if s.Published {
 		s.Steps = cmp.Or(s.Steps, 10)
 	}

@@ -36,7 +36,7 @@ func (s ItemKNN) Fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error)
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, !s.Published && s.Damping == 0, s.fit)
+	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
 }
 
 func (s ItemKNN) fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error) {

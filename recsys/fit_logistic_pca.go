@@ -134,7 +134,7 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	}
 	if s.Family == Gaussian && s.Rank > 0 && m.data.Missing.Len() == 0 && !m.task().Recommend {
 		const nextToNone = 1e-4 // of a cell's standard deviation: λ comes off each singular value
-		s.Penalty = cmp.Or(s.Penalty, nextToNone*math.Sqrt(m.data.Scatter()/m.data.Known()))
+		s.Penalty = cmp.Or(s.Penalty, rounded(nextToNone*math.Sqrt(m.data.Scatter()/m.data.Known())))
 	}
 	s.Rank = m.rank
 	s.Steps = cmp.Or(s.Steps, alternatingSteps)
@@ -149,26 +149,27 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 func (s GeneralizedPCA) fit(ctx context.Context, m *ComponentModel, withPenalty func(float64) componentMethod) (*ComponentModel, error) {
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
 	if s.Penalty == 0 {
-		choice, err := m.choose(ctx, s.grid(trialPlan(plan)), s.Seed, gpca.Bytes(m.data, s.Rank))
+		grid := s.grid(m.data, trialPlan(plan))
+		choice, err := m.choose(ctx, grid, s.Seed, gpca.Bytes(m.data, s.Rank))
 		if err != nil {
 			return nil, err
 		}
 		if m.baseline != nil {
 			return m.finishAsBaseline(ctx, withPenalty(0))
 		}
-		s.Penalty = atLevel(crossval.NoiseLevel(m.data), 2, choice.Interpolated)
+		s.Penalty = grid.Value(choice.Interpolated)
 	}
 	m.setMethod(withPenalty(s.Penalty))
 	return m.alternate(ctx, s.Seed, func(solver *gpca.Solver) (gpca.Result, error) { return solver.Fit(ctx, s.Penalty, plan) })
 }
 
 // penaltyGrid has the penalties of the table's noise level × 2^level.
-func penaltyGrid(prepare func(ctx context.Context, train cells.Table) (crossval.Fitter, error)) crossval.Grid {
-	return crossval.Grid{Setting: "penalty", Lowest: -14, Highest: 4, Prepare: prepare}
+func penaltyGrid(t cells.Table, prepare func(ctx context.Context, train cells.Table) (crossval.Fitter, error)) crossval.Grid {
+	return crossval.Grid{Setting: "penalty", Value: geometric(crossval.NoiseLevel(t), 2), Lowest: -14, Highest: 4, Prepare: prepare}
 }
 
-func (s GeneralizedPCA) grid(plan loop.Plan) crossval.Grid {
-	return penaltyGrid(func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
+func (s GeneralizedPCA) grid(t cells.Table, plan loop.Plan) crossval.Grid {
+	return penaltyGrid(t, func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
 		solver, err := gpca.NewSolver(ctx, train, s.Family.solver(), s.Rank, uint64(s.Seed))
 		if err != nil {
 			return nil, err

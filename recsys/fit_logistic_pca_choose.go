@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
@@ -31,11 +31,11 @@ type trial struct {
 	fitter                           LogisticPCA
 	minimumError, balancedError, auc float64
 	logLoss                          stats.Estimate
-	standardError                    float64
+	gains                            tune.Gains // minus the loss on each cell
 }
 
-// Choose cross-validates each rank with each penalty. Of the pairs whose log-loss is within one standard
-// error of the lowest, it takes the simplest: the lowest rank, and then the strongest penalty.
+// Choose cross-validates each rank with each penalty. Of the pairs that the lowest log-loss does not surely
+// beat, it takes the simplest: the lowest rank, and then the strongest penalty.
 //
 // A small table has five folds, which between them hide every cell. A larger one needs fewer. Nil ranks
 // are 1, 2, 4, 8 and 16, up to half of the table's shorter side, and nil penalties 0.1, 1, 3, 10 and 30.
@@ -70,8 +70,8 @@ func (s LogisticPCA) Choose(ctx context.Context, data *Binary, ranks []int, pena
 		return nil, err
 	}
 	choice.lowest = slices.MinFunc(choice.trials, func(a, b trial) int { return cmp.Compare(a.logLoss.Mean, b.logLoss.Mean) })
-	limit := choice.lowest.logLoss.Mean + choice.lowest.standardError
-	within := slices.DeleteFunc(slices.Clone(choice.trials), func(t trial) bool { return t.logLoss.Mean > limit })
+	beaten := func(t trial) bool { return choice.lowest.gains.Lead(t.gains, len(choice.trials)) > 0 }
+	within := slices.DeleteFunc(slices.Clone(choice.trials), beaten)
 	choice.Best = slices.MinFunc(within, simplerFirst).fitter
 	return choice, nil
 }
@@ -107,32 +107,22 @@ func (s LogisticPCA) crossValidate(ctx context.Context, data *Binary, folds []cr
 		return trial{}, nil, err
 	}
 	report.heldOut = true
-	standardError := stat.StdDev(losses, nil) / math.Sqrt(float64(len(losses)))
-	return trial{s, report.MinimumError, report.BalancedError, report.AUC, stats.Of(losses), standardError}, report, nil
+	gains := floats.ScaleTo(make([]float64, len(losses)), -1, losses)
+	return trial{s, report.MinimumError, report.BalancedError, report.AUC, stats.Of(losses), gains}, report, nil
 }
 
 // DataFrame has a row for each "rank" and "penalty", with the columns of [BinaryReport.DataFrame], and
 // the log-loss's 95% interval in "low" and "high".
 func (c *Choice) DataFrame() dataframe.DataFrame {
-	column := func(of func(t trial) float64) (values []float64) {
-		for _, t := range c.trials {
-			values = append(values, of(t))
-		}
-		return values
-	}
-	var ranks []int
-	for _, t := range c.trials {
-		ranks = append(ranks, t.fitter.Rank)
-	}
 	return dataframe.New(
-		intColumn("rank", ranks),
-		floatColumn("penalty", column(func(t trial) float64 { return t.fitter.Penalty })),
-		floatColumn("minimum error", column(func(t trial) float64 { return t.minimumError })),
-		floatColumn("balanced error", column(func(t trial) float64 { return t.balancedError })),
-		floatColumn("AUC", column(func(t trial) float64 { return t.auc })),
-		floatColumn("log-loss", column(func(t trial) float64 { return t.logLoss.Mean })),
-		floatColumn("low", column(func(t trial) float64 { return t.logLoss.Low })),
-		floatColumn("high", column(func(t trial) float64 { return t.logLoss.High })))
+		intColumn("rank", each(c.trials, func(t trial) int { return t.fitter.Rank })),
+		columnOf("penalty", c.trials, func(t trial) float64 { return t.fitter.Penalty }),
+		columnOf("minimum error", c.trials, func(t trial) float64 { return t.minimumError }),
+		columnOf("balanced error", c.trials, func(t trial) float64 { return t.balancedError }),
+		columnOf("AUC", c.trials, func(t trial) float64 { return t.auc }),
+		columnOf("log-loss", c.trials, func(t trial) float64 { return t.logLoss.Mean }),
+		columnOf("low", c.trials, func(t trial) float64 { return t.logLoss.Low }),
+		columnOf("high", c.trials, func(t trial) float64 { return t.logLoss.High }))
 }
 
 // HTML shows the winner and all the candidates.
@@ -142,8 +132,7 @@ func (c *Choice) HTML() string { return c.card().HTML() }
 func (c *Choice) String() string { return c.card().String() }
 
 func (c *Choice) card() show.Card {
-	rule := fmt.Sprintf("the simplest within one standard error (%.2g) of the lowest log-loss, which rank %d has with penalty %g",
-		c.lowest.standardError, c.lowest.fitter.Rank, c.lowest.fitter.Penalty)
+	rule := fmt.Sprintf("the simplest that the lowest log-loss does not surely beat; rank %d has that, with penalty %g", c.lowest.fitter.Rank, c.lowest.fitter.Penalty)
 	return show.Card{
 		Title:  fmt.Sprintf("Best: rank %d, penalty %g", c.Best.Rank, c.Best.Penalty),
 		Facts:  []show.Fact{{Label: "rule", Value: rule}, {Label: "validation", Value: c.validation}},

@@ -42,12 +42,12 @@ func (s LowRankBT) Fit(ctx context.Context, train *Ratings) (*LowRankBTModel, er
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, s.Lambda == 0, s.fit)
+	return fitShrunk(ctx, s, train, s.Lambda == 0, s.fit)
 }
 
 func (s LowRankBT) fit(ctx context.Context, train *Ratings) (*LowRankBTModel, error) {
 	s.Rank = cmp.Or(s.Rank, defaultRank)
-	s.Lambda = cmp.Or(s.Lambda, lowRankPenalty*noiseEdge(train))
+	s.Lambda = cmp.Or(s.Lambda, rounded(lowRankPenalty*noiseEdge(train)))
 	s.Sweeps = cmp.Or(s.Sweeps, 16)
 	perUser, perItem := ratingsPer(train)
 	problem := als.MF{

@@ -35,7 +35,9 @@ var (
 )
 
 // PublishedMF is eq. 3 as printed.
-func PublishedMF(rank int, lambda float64) MF { return MF{Rank: rank, Lambda: lambda, Published: true} }
+func PublishedMF(rank int, lambda float64) MF {
+	return MF{Rank: rank, Lambda: literal(lambda), Published: true}
+}
 
 // MFModel is a fitted MF.
 type MFModel struct{ alternated }
@@ -45,7 +47,7 @@ func (s MF) Fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, !s.Published && s.Lambda == 0, s.fit)
+	return fitShrunk(ctx, s, train, !s.Published && s.Lambda == 0, s.fit)
 }
 
 func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
@@ -53,13 +55,13 @@ func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 	problem := als.MF{Shape: als.Shape{Rank: cmp.Or(s.Rank, defaultRank), Biases: !s.Published}}
 	if s.Published {
 		// Dividing the ratings and λ by one number leaves the solution as it is, and float32 safe.
-		s.Lambda = cmp.Or(s.Lambda, scale.spread*noiseEdge(train)/2)
+		s.Lambda = cmp.Or(s.Lambda, rounded(scale.spread*noiseEdge(train)/2))
 		s.Sweeps = cmp.Or(s.Sweeps, 20)
 		scale = standard{0, math.Hypot(scale.mean, scale.spread)}
 		problem.Users.Factors = s.Lambda / scale.spread
 		problem.Items = problem.Users
 	} else {
-		s.Lambda = cmp.Or(s.Lambda, mfPenalty*noiseEdge(train))
+		s.Lambda = cmp.Or(s.Lambda, rounded(mfPenalty*noiseEdge(train)))
 		s.Sweeps = cmp.Or(s.Sweeps, 9)
 		perUser, perItem := ratingsPer(train)
 		problem.Users = growingPenalty(s.Lambda, perUser, mfUsers)

@@ -40,14 +40,15 @@ func (s PCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, error) 
 	s.Rank = m.rank
 	settings := pca.Exact(s.Rank)
 	if isDefault && m.task().Recommend {
-		choice, err := m.choose(ctx, s.grid(), 0, settings.Bytes(m.data))
+		grid := s.grid(m.data)
+		choice, err := m.choose(ctx, grid, 0, settings.Bytes(m.data))
 		if err != nil {
 			return nil, err
 		}
 		if m.baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
-		s.Penalty = atLevel(crossval.NoiseLevel(m.data), 2, choice.Interpolated)
+		s.Penalty = grid.Value(choice.Interpolated)
 	}
 	m.setMethod(s)
 	if err := m.checkMemory(m.title, settings.Bytes(m.data)); err != nil {
@@ -69,8 +70,8 @@ func (s PCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, error) 
 	return m, nil
 }
 
-func (s PCA) grid() crossval.Grid {
-	return penaltyGrid(func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
+func (s PCA) grid(t cells.Table) crossval.Grid {
+	return penaltyGrid(t, func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
 		fit, err := pca.Fit(ctx, train, pca.Rough(s.Rank, 0))
 		noise := crossval.NoiseLevel(train)
 		return func(_ context.Context, level int) (axes.Model, error) {
@@ -164,7 +165,7 @@ func (s MultinomialPCA) grid() crossval.Grid {
 			return model, err
 		}, nil
 	}
-	return crossval.Grid{Setting: "concentration", Lowest: -3, Highest: 5, Prepare: prepare}
+	return crossval.Grid{Setting: "concentration", Value: geometric(usualConcentration, 2), Lowest: -3, Highest: 5, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface. A few large counts would take up every component.

@@ -19,7 +19,7 @@ func (s PlackettLuce) FitModel(ctx context.Context, train *Ratings) (Model, erro
 		}
 		return m, err
 	}
-	return asModel(fitShrunk(ctx, train, s.Prior == 0 && !s.MaximumLikelihood, fit))
+	return asModel(fitShrunk(ctx, s, train, s.Prior == 0 && !s.MaximumLikelihood, fit))
 }
 
 const plackettLuceTask = "Plackett–Luce"

@@ -27,6 +27,9 @@ func TestConformancePLPAOfCountsNeverLosesToPopularity(t *testing.T) {
 			if lead := sure(c.Test("counts", "Popularity", CatalogueNDCG{})); !(lead.Low > 0.01) {
 				t.Errorf("it leads popularity by %v, and should by over .01", lead)
 			}
+			if name == "Last.fm" && !(c.Mean("counts", CatalogueNDCG{}) >= 1.3*c.Mean("Popularity", CatalogueNDCG{})) {
+				t.Error("want 1.3 times popularity's NDCG")
+			}
 		})
 		rules := map[string]splitter{"3,000 in all": RandomSplit{Fraction: 1 - 3000/float64(counts.Len())}}
 		if *allFolds {

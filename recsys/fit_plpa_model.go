@@ -60,7 +60,7 @@ func (m *PLPAModel) Prefers(user, a, b string) float64 {
 
 func (m *PLPAModel) prefers(mix []float32, i, j int32) float64 {
 	chance := plpa.Prefers(mix, m.gamma.Row(int(i)), m.gamma.Row(int(j)))
-	chance = m.shrunk.prefers(chance, i, j)
+	chance = m.shrunk.Prefers(chance, i, j)
 	if m.slope == 0 {
 		return chance
 	}

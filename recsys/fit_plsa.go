@@ -45,7 +45,7 @@ func (s PLSA) Fit(ctx context.Context, train *Ratings) (*PLSAModel, error) {
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, !s.Published && s.Prior == 0, s.fit)
+	return fitShrunk(ctx, s, train, !s.Published && s.Prior == 0, s.fit)
 }
 
 func (s PLSA) fit(ctx context.Context, train *Ratings) (*PLSAModel, error) {

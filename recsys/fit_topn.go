@@ -3,16 +3,15 @@ package recsys
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/blend"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -27,19 +26,16 @@ type TopN struct {
 }
 
 // TopNModel is a fitted TopN.
-type TopNModel struct {
-	ensemble
-	record searchRecord
-}
+type TopNModel struct{ ensemble }
 
 // Fit chooses and fits the members. It takes counts, or ratings.
 func (s TopN) Fit(ctx context.Context, train *Ratings) (*TopNModel, error) {
 	if err := checkFit(s, train); err != nil {
 		return nil, err
 	}
-	search := topNSearch{train: train, seed: s.Seed, progress: loop.Progress{Task: "TopN"}}
-	defer search.finish(ctx)
-	m, err := s.fit(ctx, &search)
+	search := s.newSearch(ctx, train)
+	defer search.Finish(ctx)
+	m, err := s.fit(ctx, search)
 	if err != nil {
 		return nil, fmt.Errorf("TopN: %w", err)
 	}
@@ -52,13 +48,15 @@ func (s TopN) fit(ctx context.Context, search *topNSearch) (*TopNModel, error) {
 		return nil, err
 	}
 	train := search.train
-	m := &TopNModel{record: search.record}
+	m := new(TopNModel)
 	m.fitted = fittedOn(train, "Top-N blend", s, nil, loop.History{})
+	m.tuning = search.Record
 	for k, fitter := range fitters {
 		if curves[k].Short == 0 && curves[k].Long == 0 {
 			continue
 		}
-		member, err := fitter.FitModel(search.step(ctx, "fitting "+memberKind(fitter)), train)
+		freeLargeTables(train)
+		member, err := fitter.FitModel(search.Step(ctx, "fitting "+settings.TypeName(fitter)), train)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +82,7 @@ func (m *TopNModel) FoldIn(ctx context.Context, extra *Ratings) (*TopNModel, err
 	if err != nil {
 		return nil, err
 	}
-	return &TopNModel{folded, m.record}, nil
+	return &TopNModel{folded}, nil
 }
 
 // Explain splits a score among the user's items, and the item's popularity.
@@ -106,12 +104,6 @@ func (m *TopNModel) Explain(user, item string) dataframe.DataFrame {
 	})
 }
 
-// Trials lists what the fit tried, in order, in the columns "model" and "NDCG@20". The figures are
-// of the hidden part on which it chose, so they are no estimate of its accuracy on other data.
-func (m *TopNModel) Trials() dataframe.DataFrame {
-	return dataframe.New(textColumn("model", slices.Clone(m.record.tried)), floatColumn(atDepth("NDCG", tune.Depth), slices.Clone(m.record.gains)))
-}
-
 // HTML describes the model and what it chose.
 func (m *TopNModel) HTML() string { return m.card().HTML() }
 
@@ -120,13 +112,9 @@ func (m *TopNModel) String() string { return m.card().String() }
 
 func (m *TopNModel) card() show.Card {
 	card := m.fitted.card()
-	card.Facts = append(card.Facts, show.Fact{Label: "chosen on", Value: m.record.summary})
-	if m.record.skipped != "" {
-		card.Facts = append(card.Facts, show.Fact{Label: "not tried", Value: m.record.skipped})
-	}
 	var names, short, long []string
 	for k, curve := range m.curves {
-		names = append(names, memberName(baseOf(m.members[k]).fitter))
+		names = append(names, m.memberName(k))
 		short = append(short, fmt.Sprintf("%.0f%%", 100*curve.Short))
 		long = append(long, fmt.Sprintf("%.0f%%", 100*curve.Long))
 	}
@@ -140,7 +128,6 @@ func (m *TopNModel) card() show.Card {
 
 func (m *TopNModel) persist(a *store.Archive, _ TopN) scoring.Engine {
 	m.requireRatings(a)
-	m.record.persist(a)
 	count := len(m.curves)
 	a.Int("curves", &count, 1, mostMembers)
 	curves := make([]blend.Curve, count)

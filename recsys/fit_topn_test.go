@@ -23,7 +23,7 @@ func TestTopNIsTheWeightedSumOfTheMembersThatItNames(t *testing.T) {
 				want[u][i] += m.weights[k] * share * score / c.Size / math.Pow(n, c.Growth)
 			}
 		}
-		if !strings.Contains(m.String(), memberName(baseOf(member).fitter)) {
+		if !strings.Contains(m.String(), fitterName(baseOf(member).fitter)) {
 			t.Errorf("%v does not name %v", m, member)
 		}
 	}

@@ -37,7 +37,7 @@ func (s UserKNN) Fit(ctx context.Context, train *Ratings) (*UserKNNModel, error)
 	if err := checkRatings(s, train); err != nil {
 		return nil, err
 	}
-	return fitShrunk(ctx, train, !s.Published && s.Damping == 0, s.fit)
+	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
 }
 
 func (s UserKNN) fit(ctx context.Context, train *Ratings) (*UserKNNModel, error) {

@@ -62,6 +62,7 @@ type Fitted interface {
 	Recommend(n int, users ...string) dataframe.DataFrame
 	Similar(n int, item string) dataframe.DataFrame
 	History() dataframe.DataFrame
+	Trials() dataframe.DataFrame
 	HTML() string
 	String() string
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -27,7 +28,9 @@ type fitted struct {
 	train        *Ratings       // nil unless the model was fitted on ratings
 	timed        bool           // the model uses the order of train's events, so FoldIn and Save keep it
 	history      loop.History
-	shrunk       *shrinkage // nil unless the ratings were too thin to trust the engine alone
+	tuning       tune.Record
+	asked        *string     // the settings that rebuild the model, where fitter's do not
+	shrunk       *shrink.Mix // nil unless the engine alone might lose to the baseline
 
 	// One of these two scores. byID serves a model that has someone else's code in it.
 	engine scoring.Engine
@@ -79,7 +82,7 @@ func (m *fitted) trainingCells() scoring.Data {
 }
 
 func (m *fitted) scorer() scoring.Model {
-	return scoring.Model{Data: m.trainingCells(), Returned: m.train.set().ReturnedCells(), Engine: m.shrunk.apply(m.engine), ByID: m.Score}
+	return scoring.Model{Data: m.trainingCells(), Returned: m.train.set().ReturnedCells(), Engine: m.shrunk.Apply(m.engine), ByID: m.Score}
 }
 
 // Score gives each item a finite score for the user; higher is better. An unknown user or item gets
@@ -146,10 +149,7 @@ func (m *fitted) card() show.Card {
 	if m.label != "" {
 		size += " (" + m.label + ")"
 	}
-	card := show.Card{Title: m.title, Facts: []show.Fact{{Label: "data", Value: size}}}
-	if text := settings.Describe(m.fitter); text != "" {
-		card.Facts = append(card.Facts, show.Fact{Label: "settings", Value: text})
-	}
+	card := show.Card{Title: m.title, Facts: append([]show.Fact{{Label: "data", Value: size}}, m.settingsFacts()...)}
 	if steps := len(m.history.Objective); steps > 0 {
 		fit := fmt.Sprintf("%d steps, objective %.6g", steps, m.history.Objective[steps-1])
 		if m.history.Converged {
@@ -157,9 +157,7 @@ func (m *fitted) card() show.Card {
 		}
 		card.Facts = append(card.Facts, show.Fact{Label: "fit", Value: fit})
 	}
-	if m.shrunk != nil {
-		card.Facts = append(card.Facts, m.shrunk.fact())
-	}
+	card.Facts = append(card.Facts, m.shrunk.Facts()...)
 	return card
 }
 

@@ -31,7 +31,14 @@ func (m *fitted) explain(user, item string, reasons func(u, i int) []reason) dat
 	if i == ids.Unknown {
 		return failedFrame("Explain: %w", unknownItem(m.items, item))
 	}
-	parts := m.shrunk.explain(reasons(u, i), u, i, item)
+	parts := reasons(u, i)
+	if m.shrunk != nil {
+		for k := range parts {
+			parts[k].contribution *= m.shrunk.Weight
+		}
+		text, part := m.shrunk.Reason(u, i)
+		parts = append(parts, reason{text, item, part})
+	}
 	slices.SortStableFunc(parts, func(a, b reason) int { return cmp.Compare(math.Abs(b.contribution), math.Abs(a.contribution)) })
 	if len(parts) > mostReasons+1 {
 		rest := reason{text: fmt.Sprintf("%d smaller reasons", len(parts)-mostReasons)}

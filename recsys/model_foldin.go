@@ -94,9 +94,7 @@ func (m *fitted) fold(extra *Ratings) (folding, error) {
 	}
 	f := folding{*m, merged}
 	f.setTraining(all, m.train != nil)
-	if m.shrunk != nil {
-		f.shrunk = m.shrunk.on(f.train)
-	}
+	f.shrunk = m.shrunk.For(all.ByUser)
 	return f, nil
 }
 

@@ -116,7 +116,7 @@ func kindOf[F Fitter, M any, P modelPointer[M]](
 		base.persistHeader(a, &settings)
 		base.fitter = settings
 		base.persistData(a, outer)
-		base.persistShrinkage(a)
+		base.persistTuning(a)
 		base.engine = persist(model, a, settings)
 		return model
 	}

@@ -20,6 +20,16 @@ type Baseline struct {
 	PriorCells float64 // the imaginary cells, at the overall mean, that each row's mean includes
 }
 
+func (b Baseline) name(task Task) string {
+	switch {
+	case task.Recommend:
+		return "popularity"
+	case b.ByRow:
+		return "the rows' means"
+	}
+	return "the columns' means"
+}
+
 // Fit returns the baseline with its prior filled in, and its columns.
 func (b Baseline) Fit(t cells.Table, task Task, rank int) (Baseline, factor.Table) {
 	columns := factor.NewTable(t.Values.Cols, rank+1)

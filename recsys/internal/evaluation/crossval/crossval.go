@@ -7,19 +7,18 @@ import (
 	"fmt"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // Grid is a range of levels of regularisation. A higher level gives a simpler model.
 type Grid struct {
-	Setting         string // what the levels set, for the progress bar
-	Lowest, Highest int    // the search starts between them, at 0
-	Exhaustive      bool   // the loss may have several minima, so try every level
+	Setting         string                      // what the levels set
+	Value           func(level float64) float64 // the setting at a level
+	Lowest, Highest int                         // the search starts between them, at 0
+	Exhaustive      bool                        // the loss may have several minima, so try every level
 
 	// Prepare does the work that all levels share, for one fold.
 	Prepare func(ctx context.Context, train cells.Table) (Fitter, error)
@@ -31,8 +30,9 @@ type Fitter func(ctx context.Context, level int) (axes.Model, error)
 // Choice is a level, unless Baseline is set.
 type Choice struct {
 	Level        int
-	Interpolated float64 // the minimum of a parabola through Level and its neighbours
+	Interpolated float64 // the peak of a parabola through Level and its neighbours
 	Baseline     *Baseline
+	tune.Record
 }
 
 // Bytes is the memory that Select needs, given that of one fit. Each fold keeps its table and its
@@ -46,104 +46,100 @@ func Bytes(t cells.Table, task Task, fit float64) float64 {
 	return fit + share*t.Bytes() + cells.HideBytes(min(usualShare*share*eligible, mostCells))
 }
 
-// Select walks the grid from level 0 for as long as each level beats the last on hidden cells. The
-// best level must then beat the best baseline.
+// Select finds the best level of the grid on hidden cells. It must then beat the best baseline.
 func Select(ctx context.Context, d Data, task Task, grid Grid) (Choice, error) {
-	s := search{task: task, losses: map[int][]float64{}}
-	s.progress = loop.Progress{Task: "Choosing the " + grid.Setting, Total: usualTrials}
-	loop.Report(ctx, s.progress)
-	defer func() {
-		s.progress.Finished = true
-		loop.Report(ctx, s.progress)
-	}()
-
-	s.folds = task.folds(d.sampled())
+	const usualTrials = 4 // the first level, its two neighbours and a baseline
+	s := search{Tuner: tune.Start(ctx, "Choosing the "+grid.Setting, usualTrials), task: task, grid: grid, means: map[int]float64{}}
+	defer s.Finish(ctx)
+	var hidden string
+	s.folds, hidden = task.folds(d.sampled())
 	for _, fold := range s.folds {
-		fitter, err := grid.Prepare(loop.Within(ctx, &s.progress), fold.Train)
+		fitter, err := grid.Prepare(loop.WithListener(ctx, nil), fold.Train)
 		if err != nil {
 			return Choice{}, err
 		}
 		s.fitters = append(s.fitters, fitter)
 	}
-	level, err := s.descend(ctx, grid)
+	level, gains, err := s.bestLevel(ctx)
 	if err != nil {
 		return Choice{}, err
 	}
-	baseline, losses, err := s.bestBaseline(ctx)
+	baseline, trivial, err := s.bestBaseline(ctx)
 	if err != nil {
 		return Choice{}, err
 	}
-	if beats(s.losses[level], losses) {
-		return Choice{Level: level, Interpolated: s.interpolate(level)}, nil
+	choice := Choice{Level: level, Interpolated: s.interpolate(level)}
+	if !gains.Beats(trivial) {
+		choice.Baseline, gains = &baseline, trivial
 	}
-	return Choice{Baseline: &baseline}, nil
+	s.Conclude(hidden, task.metric(), gains.Mean(), baseline.name(task), trivial.Mean())
+	choice.Record = s.Record
+	return choice, nil
 }
-
-// beats reports whether some losses are lower than others, on the same rows, by a standard error.
-func beats(losses, others []float64) bool { return stats.Paired(others, losses).T > 1 }
-
-// usualTrials is the first level and its two neighbours.
-const usualTrials = 3
 
 type search struct {
-	task     Task
-	folds    []Fold
-	fitters  []Fitter
-	losses   map[int][]float64 // for each level tried, those of every tested row of every fold
-	progress loop.Progress
+	*tune.Tuner
+	task    Task
+	grid    Grid
+	folds   []Fold
+	fitters []Fitter
+	means   map[int]float64 // of the levels that were tried
 }
 
-// descend finds a level that neither of its neighbours beats.
-func (s *search) descend(ctx context.Context, grid Grid) (int, error) {
-	best := 0
-	if err := s.try(ctx, best); err != nil {
-		return 0, err
-	}
-	for _, direction := range []int{1, -1} { // simpler models are quicker to fit
-		for next := best + direction; grid.Lowest <= next && next <= grid.Highest; next += direction {
-			if err := s.try(ctx, next); err != nil {
-				return 0, err
+// candidate is judged on every tested row of every fold.
+func (s *search) candidate(name string, fit func(ctx context.Context, fold int) (axes.Model, error)) tune.Candidate {
+	return tune.Candidate{Name: name, Judge: func(ctx context.Context) (gains tune.Gains, err error) {
+		for f, fold := range s.folds {
+			m, err := fit(ctx, f)
+			if err != nil {
+				return nil, err
 			}
-			if beats(s.losses[next], s.losses[best]) || grid.Exhaustive && s.loss(next) < s.loss(best) {
-				best = next
-			} else if !grid.Exhaustive {
-				break
+			more, err := s.task.judge(ctx, fold, m)
+			if err != nil {
+				return nil, err
 			}
+			gains = append(gains, more...)
 		}
-	}
-	return best, nil
+		return gains, nil
+	}}
 }
 
-func (s *search) try(ctx context.Context, level int) error {
-	if _, tried := s.losses[level]; tried {
-		return nil
+func (s *search) at(level int) (_ tune.Candidate, inGrid bool) {
+	if level < s.grid.Lowest || level > s.grid.Highest {
+		return tune.Candidate{}, false
 	}
-	var losses []float64
-	for f, fold := range s.folds {
-		s.progress.Note = fmt.Sprintf("trial %d, fold %d", len(s.losses)+1, f+1)
-		m, err := s.fitters[f](loop.Within(ctx, &s.progress), level)
-		if err != nil {
-			return err
-		}
-		if losses, err = s.task.appendLosses(ctx, losses, fold, m); err != nil {
-			return err
-		}
-	}
-	s.losses[level] = losses
-	s.progress.Done++
-	s.progress.Total = max(s.progress.Total, s.progress.Done+1)
-	return nil
+	name := fmt.Sprintf("%s %g", s.grid.Setting, s.grid.Value(float64(level)))
+	c := s.candidate(name, func(ctx context.Context, f int) (axes.Model, error) { return s.fitters[f](ctx, level) })
+	return tune.Candidate{Name: name, Judge: func(ctx context.Context) (tune.Gains, error) {
+		gains, err := c.Judge(ctx)
+		s.means[level] = gains.Mean()
+		return gains, err
+	}}, true
 }
 
-func (s *search) loss(level int) float64 { return floats.Sum(s.losses[level]) }
+func (s *search) bestLevel(ctx context.Context) (int, tune.Gains, error) {
+	if s.grid.Exhaustive {
+		var simplestFirst []tune.Candidate
+		for level := s.grid.Highest; level >= s.grid.Lowest; level-- {
+			c, _ := s.at(level)
+			simplestFirst = append(simplestFirst, c)
+		}
+		best, gains, err := s.Surest(ctx, simplestFirst...)
+		return s.grid.Highest - best, gains, err
+	}
+	first, _ := s.at(0)
+	gains, err := s.Try(ctx, first)
+	if err != nil {
+		return 0, nil, err
+	}
+	return s.Climb(ctx, gains, 0, s.at)
+}
 
 func (s *search) interpolate(level int) float64 {
-	if s.losses[level-1] == nil || s.losses[level+1] == nil {
-		return float64(level)
-	}
-	below := s.loss(level-1) - s.loss(level)
-	above := s.loss(level+1) - s.loss(level)
-	if below+above <= 0 {
+	lower, triedLower := s.means[level-1]
+	higher, triedHigher := s.means[level+1]
+	below, above := s.means[level]-lower, s.means[level]-higher
+	if !triedLower || !triedHigher || below+above <= 0 {
 		return float64(level)
 	}
 	offset := (below - above) / (below + above) / 2
@@ -151,23 +147,18 @@ func (s *search) interpolate(level int) float64 {
 }
 
 // bestBaseline is the column means, or the row means where those are better. They cannot rank a row's columns.
-func (s *search) bestBaseline(ctx context.Context) (best Baseline, bestLosses []float64, err error) {
-	candidates := []Baseline{{}, {ByRow: true}}
+func (s *search) bestBaseline(ctx context.Context) (Baseline, tune.Gains, error) {
+	baselines := []Baseline{{}, {ByRow: true}}
 	if s.task.Recommend {
-		candidates = candidates[:1]
+		baselines = baselines[:1]
 	}
-	for k, baseline := range candidates {
-		var losses []float64
-		for _, fold := range s.folds {
-			if losses, err = s.task.appendLosses(ctx, losses, fold, baseline.model(fold.Train, s.task)); err != nil {
-				return best, nil, err
-			}
-		}
-		if k == 0 || floats.Sum(losses) < floats.Sum(bestLosses) {
-			best, bestLosses = baseline, losses
-		}
+	var candidates []tune.Candidate
+	for _, b := range baselines {
+		fit := func(_ context.Context, f int) (axes.Model, error) { return b.model(s.folds[f].Train, s.task), nil }
+		candidates = append(candidates, s.candidate(b.name(s.task), fit))
 	}
-	return best, bestLosses, nil
+	best, gains, err := s.Surest(ctx, candidates...)
+	return baselines[best], gains, err
 }
 
 // NoiseLevel is about the largest singular value that the table would have if all its scatter were

@@ -61,15 +61,3 @@ func TestFoldsOfASmallTableHideEveryKnownCellOnce(t *testing.T) {
 		t.Errorf("%d tests of %d cells, and %d are known", count, len(tested), known)
 	}
 }
-
-func TestFoldsOfOnesLeaveEachRowAOne(t *testing.T) {
-	d := randomData(200, 30, 0.08, 0)
-	for _, fold := range d.onesFolds() {
-		checkFold(t, d, fold, 0)
-		for r := range d.Labels {
-			if ones := d.Table.Values.Count(r); fold.Test.Count(r) != min(max(ones-1, 0), 1) {
-				t.Fatalf("%d of row %d's %d ones are hidden", fold.Test.Count(r), r, ones)
-			}
-		}
-	}
-}

@@ -4,9 +4,13 @@ import (
 	"hash/fnv"
 	"math"
 	"math/rand/v2"
-	"slices"
+	"strconv"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
@@ -15,19 +19,20 @@ type Data struct {
 	Table  cells.Table
 	Labels []string
 	Seed   uint64
+	Events *interactions.Set // the data whose cells are the table's ones, if it came from any
 }
 
 // Fold is a table with some cells hidden, and what those held.
 type Fold struct {
-	Train cells.Table
-	Test  sparse.Matrix[float64]
+	Train   cells.Table
+	Test    sparse.Matrix[float64]
+	holdout tune.Holdout // instead of Test, for recommending
 }
 
 // Each use of a row's random numbers has a stream of its own.
 const (
 	streamOfSample = iota + 1
 	streamOfCells
-	streamOfOnes // and up, one for each fold
 )
 
 func (d Data) random(row int, stream uint64) *rand.Rand {
@@ -54,11 +59,16 @@ func (d Data) sampled() Data {
 		return d
 	}
 	sample := Data{Table: cells.New(d.Table.Values.Cols), Seed: d.Seed}
+	kept := make([]bool, len(d.Labels))
 	for r, label := range d.Labels {
-		if d.random(r, streamOfSample).Float64() < share {
+		kept[r] = d.random(r, streamOfSample).Float64() < share
+		if kept[r] {
 			sample.Table.AppendFrom(d.Table, r)
 			sample.Labels = append(sample.Labels, label)
 		}
+	}
+	if d.Events != nil {
+		sample.Events = new(d.Events.Subset(func(u, _ int) bool { return kept[u] }))
 	}
 	return sample
 }
@@ -103,37 +113,28 @@ func (d Data) CellFolds() []Fold {
 	return folds
 }
 
-const (
-	enoughUsers = 1000 // tested in all folds together
-	mostUsers   = 4000 // tested in one fold
-)
-
-// onesFolds turns a tenth of a row's ones into zeros, and at least one, as a recommender meets what its
-// user has yet to find. A row with a single one keeps it.
-func (d Data) onesFolds() []Fold {
-	t := d.Table
-	eligible := 0.0
-	for r := range d.Labels {
-		if t.Values.Count(r) > 1 {
-			eligible++
+// onesFolds turns some of a row's ones into zeros, as a recommender meets what its user has yet to find.
+// It also says what they hide.
+func (d Data) onesFolds() (folds []Fold, hidden string) {
+	const enoughUsers, mostUsers = 1000, 4000 // in all folds together, and in one
+	events := d.Events
+	if events == nil {
+		columns := make([]string, d.Table.Values.Cols)
+		for c := range columns {
+			columns[c] = strconv.Itoa(c)
+		}
+		events = &interactions.Set{Counts: true, Ratings: build.Ratings{Users: ids.New(d.Labels), Items: ids.New(columns), ByUser: d.Table.Values}}
+	}
+	var holdouts []tune.Holdout
+	tested := 0
+	for h := range tune.Hide(*events, tune.Plan{Lists: true, Share: usualShare, Users: mostUsers, Folds: mostFolds, Seed: d.Seed}) {
+		ones := sparse.Map(h.Train.ByUser, func(float64) float64 { return 1 })
+		folds = append(folds, Fold{Train: cells.Table{Values: ones, Missing: sparse.Blank(ones.Rows(), ones.Cols)}, holdout: h})
+		holdouts = append(holdouts, h)
+		tested += len(h.Users)
+		if tested >= enoughUsers {
+			break
 		}
 	}
-	folds := make([]Fold, int(min(math.Ceil(enoughUsers/eligible), mostFolds)))
-	for f := range folds {
-		hidden := sparse.Pattern{Cols: t.Values.Cols, Start: []int{0}}
-		for r := range d.Labels {
-			ones := t.Values.Columns(r)
-			random := d.random(r, streamOfOnes+uint64(f))
-			if len(ones) > 1 && random.Float64() < mostUsers/eligible {
-				picks := random.Perm(len(ones))[:max(int(usualShare*float64(len(ones))), 1)]
-				slices.Sort(picks)
-				for _, k := range picks {
-					hidden.Col = append(hidden.Col, ones[k])
-				}
-			}
-			hidden.Start = append(hidden.Start, hidden.Len())
-		}
-		folds[f].Train, folds[f].Test = t.Hide(hidden, 0)
-	}
-	return folds
+	return folds, tune.Describe(holdouts...)
 }

@@ -2,13 +2,12 @@ package crossval
 
 import (
 	"context"
-	"math"
-	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
-	"github.com/prefbook/prefbook/recsys/internal/models/topn"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Task is what a model is to predict.
@@ -26,33 +25,42 @@ func LinearLogOdds(score float64) float64 {
 	return gpca.Bernoulli.Theta(min(max(score, 1-surest), surest))
 }
 
-func (task Task) folds(d Data) []Fold {
+// folds also says what they hide.
+func (task Task) folds(d Data) ([]Fold, string) {
 	if task.Recommend {
 		return d.onesFolds()
 	}
-	return d.CellFolds()
+	folds := d.CellFolds()
+	hidden := 0
+	for _, fold := range folds {
+		hidden += fold.Test.Len()
+	}
+	return folds, show.Count(hidden) + " random cells of the table"
 }
 
-// appendLosses appends a model's loss on each of the fold's rows that has a hidden cell.
-func (task Task) appendLosses(ctx context.Context, losses []float64, fold Fold, m axes.Model) ([]float64, error) {
-	var tested []int32
-	for r := range fold.Test.Rows() {
-		if fold.Test.Count(r) > 0 {
-			tested = append(tested, int32(r))
-		}
-	}
+func (task Task) metric() string {
 	if task.Recommend {
-		return appendRankingLosses(ctx, losses, fold, tested, m)
+		return tune.ListMetric
 	}
-	for _, r := range tested {
-		sum := 0.0
-		columns, values := fold.Test.Row(int(r))
+	return "log-likelihood for a row"
+}
+
+// judge measures a model on each of the fold's rows that has a hidden cell.
+func (task Task) judge(ctx context.Context, fold Fold, m axes.Model) (gains tune.Gains, err error) {
+	if task.Recommend {
+		return fold.holdout.Lists(ctx, factor.New(m.Rows, m.Columns))
+	}
+	for r := range fold.Test.Rows() {
+		columns, values := fold.Test.Row(r)
+		loss := 0.0
 		for k, c := range columns {
-			sum += task.cellLoss(values[k], m.Theta(int(r), int(c)))
+			loss += task.cellLoss(values[k], m.Theta(r, int(c)))
 		}
-		losses = append(losses, sum)
+		if len(columns) > 0 {
+			gains = append(gains, -loss)
+		}
 	}
-	return losses, ctx.Err()
+	return gains, ctx.Err()
 }
 
 func (task Task) cellLoss(x, theta float64) float64 {
@@ -60,34 +68,4 @@ func (task Task) cellLoss(x, theta float64) float64 {
 		return gpca.Bernoulli.Loss(x, LinearLogOdds(theta))
 	}
 	return task.Family.Loss(x, theta)
-}
-
-// listLength is the depth of the NDCG that judges recommendations.
-const listLength = 10
-
-// appendRankingLosses appends each tested row's NDCG over the whole catalogue, negated.
-func appendRankingLosses(ctx context.Context, losses []float64, fold Fold, tested []int32, m axes.Model) ([]float64, error) {
-	query := topn.Query{N: listLength, Users: tested, Seen: fold.Train.Values.Pattern}
-	for c := range int32(fold.Test.Cols) {
-		query.Candidates = append(query.Candidates, c)
-	}
-	lists, err := factor.New(m.Rows, m.Columns).Top(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	for k, r := range tested {
-		hidden := fold.Test.Columns(int(r))
-		var gain, ideal float64
-		for place, entry := range lists[k] {
-			discount := 1 / math.Log2(float64(place+2))
-			if slices.Contains(hidden, entry.Item) {
-				gain += discount
-			}
-			if place < len(hidden) {
-				ideal += discount
-			}
-		}
-		losses = append(losses, -gain/ideal)
-	}
-	return losses, nil
 }

@@ -56,7 +56,21 @@ func Exponential(r, best float64) float64 { return math.Exp2(r-best) * -math.Exp
 func Linear(r, best float64) float64 { return r / best }
 
 // discount is the weight of a position, counted from 0.
-func discount(position int) float64 { return 1 / math.Log2(float64(position+2)) }
+func discount(position int) float64 {
+	if position < len(firstDiscounts) {
+		return firstDiscounts[position]
+	}
+	return 1 / math.Log2(float64(position+2))
+}
+
+// firstDiscounts spares a search over mixtures millions of logarithms.
+var firstDiscounts []float64
+
+func init() {
+	for position := range 100 {
+		firstDiscounts = append(firstDiscounts, discount(position))
+	}
+}
 
 // NDCG is the gain of the first k items, discounted by position, as a share of the most possible.
 // Ratings count from zero, which must not exceed any of them. Tied items share their mean gain,

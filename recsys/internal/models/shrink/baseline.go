@@ -1,14 +1,10 @@
-// Package shrink pulls a model of thin data towards a baseline that knows nothing of taste:
-//
-//	score = weight × the model's score + (1 − weight) × the baseline's
-//
-// NewBaseline fits the baseline, and Evidence finds the weight from held-out ratings.
 package shrink
 
 import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
@@ -50,6 +46,16 @@ func NewBaseline(ratings sparse.Matrix[float64]) Baseline {
 		b.Effects[i] = b.standard(mean)
 	}
 	b.UserPrior = b.userPrior(ratings)
+	return b
+}
+
+// popularity is the baseline of counts: an item's effect is the centred logarithm of its audience.
+func popularity(seen sparse.Pattern) Baseline {
+	b := Baseline{Spread: 1, UserPrior: 1}
+	for _, audience := range seen.ColumnCounts() {
+		b.Effects = append(b.Effects, math.Log(float64(max(audience, 1))))
+	}
+	floats.AddConst(-stat.Mean(b.Effects, nil), b.Effects)
 	return b
 }
 

@@ -8,14 +8,16 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
-// Evidence is held-out ratings, beside what a model and the baseline made of them. All are
+// evidence is held-out ratings, beside what a model and the baseline made of them. All are
 // taken relative to a typical item for the same user, so that only what changes an order counts.
-type Evidence struct {
-	Predicts bool // the model's scores are ratings
+type evidence struct {
+	items    int
+	predicts bool // the model's scores are ratings
 
 	actual, model, baseline []float64
 	population              []float64 // the model's scores for an unknown user
@@ -24,11 +26,11 @@ type Evidence struct {
 // typicalItems is the size of the sample that stands for a typical item.
 const typicalItems = 16
 
-// Add scores the held-out ratings by a model and a baseline that were fitted without them.
-func (e *Evidence) Add(ctx context.Context, m scoring.Model, heldOut scoring.Data) error {
+// add scores the held-out ratings by a model and a baseline that were fitted without them.
+func (e *evidence) add(ctx context.Context, m scoring.Model, heldOut scoring.Data) error {
 	b := NewBaseline(m.Matrix)
 	unit := 1.0
-	if e.Predicts {
+	if e.predicts {
 		unit = b.Spread
 	}
 	typical, typicalEffect := typicalCells(m.Data, b, heldOut.Users)
@@ -76,39 +78,43 @@ func typicalCells(train scoring.Data, b Baseline, users *ids.Index) (cells scori
 	return cells, meanEffect
 }
 
-// Len is the number of held-out ratings.
-func (e *Evidence) Len() int { return len(e.actual) }
+// correlation is that of the ratings with a mix in which the model has the given weight, or 0 if either is flat.
+func (e *evidence) correlation(weight float64) float64 {
+	mixed := floats.ScaleTo(make([]float64, len(e.actual)), weight, e.model)
+	floats.AddScaled(mixed, 1-weight, e.baseline)
+	if r := stat.Correlation(mixed, e.actual, nil); !scoring.NotFinite(r) {
+		return r
+	}
+	return 0
+}
 
-// LeastWeight is what a model keeps without any evidence, so that it still breaks the baseline's ties.
-const LeastWeight = 0.001
+// leastWeight is what a model keeps without any evidence, so that it still breaks the baseline's ties.
+const leastWeight = 0.001
 
-// These are the numbers of standard errors by which a coefficient is lowered.
-const (
-	caution      = 2
-	extraCaution = 5
-)
+// distinctWeights is about how many weights give orders that differ. It is the number of candidates that a slope stands for.
+const distinctWeights = 6
 
-// Weight is the model's share of the best mix, by least squares. Chance gets no credit: the model's
+// weight is the model's share of the best mix, by least squares. Chance gets no credit: the model's
 // coefficient is lowered by its uncertainty.
-func (e *Evidence) Weight() float64 {
+func (e *evidence) weight() float64 {
 	weight := e.rankerWeight
-	if e.Predicts {
+	if e.predicts {
 		weight = e.predictorWeight
 	}
 	w := weight()
-	if !(w > LeastWeight) { // NaN if there is no evidence
-		return LeastWeight
+	if !(w > leastWeight) { // NaN if there is no evidence
+		return leastWeight
 	}
 	return min(w, 1)
 }
 
 // predictorWeight fits actual − baseline = w·(model − baseline).
-func (e *Evidence) predictorWeight() float64 {
-	return e.supported(func(x []float64) []float64 { return floats.SubTo(make([]float64, e.Len()), x, e.baseline) })
+func (e *evidence) predictorWeight() float64 {
+	return e.supported(func(x []float64) []float64 { return floats.SubTo(make([]float64, len(e.actual)), x, e.baseline) })
 }
 
 // rankerWeight fits actual = a·baseline + c·model, since a ranker's scale is its own, and gives c/(a + c).
-func (e *Evidence) rankerWeight() float64 {
+func (e *evidence) rankerWeight() float64 {
 	c := e.supported(func(x []float64) []float64 { return beyond(e.baseline, x) })
 	a := ridgeSlope(e.baseline, e.actual) - c*ridgeSlope(e.baseline, e.model)
 	return c / (max(a, 0) + c)
@@ -116,13 +122,13 @@ func (e *Evidence) rankerWeight() float64 {
 
 // supported is the model's coefficient, once the baseline is taken out. A model whose item effects are
 // shrunk less than the baseline's can have the smaller error and yet the worse lists, as lucky rare
-// items rise to the top. So a gain that is not personal needs far stronger evidence.
-func (e *Evidence) supported(lessBaseline func([]float64) []float64) float64 {
+// items rise to the top. So for a gain that is not personal, every item is a candidate.
+func (e *evidence) supported(lessBaseline func([]float64) []float64) float64 {
 	residuals := lessBaseline(e.actual)
 	changes := lessBaseline(e.model)
 	common := lessBaseline(e.population)
-	personal := cautiousSlope(beyond(common, changes), beyond(common, residuals), caution)
-	return max(personal, cautiousSlope(changes, residuals, extraCaution))
+	personal := cautiousSlope(beyond(common, changes), beyond(common, residuals), distinctWeights)
+	return max(personal, cautiousSlope(changes, residuals, distinctWeights*e.items))
 }
 
 // ridgeSlope is the slope of y = slope·x, with a prior for an x that is flat.
@@ -133,13 +139,13 @@ func beyond(x, y []float64) []float64 {
 	return floats.AddScaledTo(make([]float64, len(y)), y, -ridgeSlope(x, y), x)
 }
 
-// cautiousSlope is the slope of y = slope·x, less so many standard errors, and at least 0.
-func cautiousSlope(x, y []float64, errors float64) float64 {
+// cautiousSlope is the slope of y = slope·x, as far as it is sure among so many candidates.
+func cautiousSlope(x, y []float64, candidates int) float64 {
 	squares := floats.Dot(x, x)
 	if squares == 0 || len(x) < 2 {
 		return 0
 	}
 	slope := ridgeSlope(x, y) // for a tiny x, a plain slope can be huge by chance
 	variance := (floats.Dot(y, y) - slope*slope*squares) / float64(len(x)-1)
-	return max(slope-errors*math.Sqrt(max(variance, 0)/squares), 0)
+	return tune.Sure(slope, math.Sqrt(max(variance, 0)/squares), float64(len(x)), candidates)
 }

@@ -92,6 +92,25 @@ func (m *Matrix[T]) Append(cols []int32, vals []T) {
 	m.Start = append(m.Start, len(m.Col))
 }
 
+// Where returns the given rows, with only the cells whose position in Col passes a test.
+func (m Matrix[T]) Where(rows []int32, keep func(position int) bool) Matrix[T] {
+	size := 0
+	for _, r := range rows {
+		size += m.Count(int(r))
+	}
+	kept := Matrix[T]{Pattern{m.Cols, make([]int, 1, len(rows)+1), make([]int32, 0, size)}, make([]T, 0, size)}
+	for _, r := range rows {
+		for k := m.Start[r]; k < m.Start[r+1]; k++ {
+			if keep(k) {
+				kept.Col = append(kept.Col, m.Col[k])
+				kept.Val = append(kept.Val, m.Val[k])
+			}
+		}
+		kept.Start = append(kept.Start, len(kept.Col))
+	}
+	return kept
+}
+
 // Transpose returns the matrix by columns, each in ascending order.
 func (m Matrix[T]) Transpose() Matrix[T] {
 	t := Matrix[T]{Pattern{m.Rows(), Starts(m.ColumnCounts()), make([]int32, m.Len())}, make([]T, m.Len())}

@@ -20,8 +20,16 @@ func TypeName(settings any) string {
 	return v.Type().Name()
 }
 
-// Describe lists the fields that are set, as in "Classes: 8, Seed: 1".
-func Describe(settings any) string {
+// Describe lists the fields that are set, as in "Classes: 8, Seed: 1". Its numbers are exact.
+func Describe(settings any) string { return describe(settings, -1) }
+
+// Round keeps the digits of a default that are worth showing.
+func Round(x float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64) // it reads all that it writes
+	return rounded
+}
+
+func describe(settings any, digits int) string {
 	v := reflect.Indirect(reflect.ValueOf(settings))
 	if v.Kind() != reflect.Struct {
 		return ""
@@ -31,7 +39,7 @@ func Describe(settings any) string {
 		switch {
 		case !field.IsExported() || value.IsZero() || value.Kind() == reflect.Slice || value.Kind() == reflect.Func:
 		case value.CanFloat():
-			parts = append(parts, fmt.Sprintf("%s: %.4g", field.Name, value.Float()))
+			parts = append(parts, field.Name+": "+strconv.FormatFloat(value.Float(), 'g', digits, 64))
 		default:
 			parts = append(parts, fmt.Sprintf("%s: %v", field.Name, value))
 		}
@@ -39,9 +47,9 @@ func Describe(settings any) string {
 	return strings.Join(parts, ", ")
 }
 
-// Literal is the type's name, with any fields that are set, as in "PLPA{Classes: 8}".
+// Literal is the type's name, with any fields that are set, as in "PLPA{Classes: 8}". Its numbers have four digits.
 func Literal(settings any) string {
-	return strings.TrimSuffix(TypeName(settings)+"{"+Describe(settings)+"}", "{}")
+	return strings.TrimSuffix(TypeName(settings)+"{"+describe(settings, 4)+"}", "{}")
 }
 
 // largest bounds a number whose field has no limit of its own.

@@ -1,12 +1,13 @@
-package tune
+package blend
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 )
 
@@ -16,7 +17,7 @@ const tieBreak = 0.001
 // mixer judges mixtures in which each model, at the usual size of its scores, has a share.
 type mixer struct {
 	pool  pool
-	sizes []blend.Curve
+	sizes []Curve
 }
 
 func newMixer(p pool, models int, grows bool) mixer {
@@ -27,7 +28,7 @@ func newMixer(p pool, models int, grows bool) mixer {
 	return m
 }
 
-func (m mixer) curves(short, long []float64) []blend.Curve {
+func (m mixer) curves(short, long []float64) []Curve {
 	curves := slices.Clone(m.sizes)
 	for k := range curves {
 		curves[k].Short = short[k]
@@ -36,7 +37,7 @@ func (m mixer) curves(short, long []float64) []blend.Curve {
 	return curves
 }
 
-func (m mixer) judge(ctx context.Context, shares []float64) Gains {
+func (m mixer) judge(ctx context.Context, shares []float64) tune.Gains {
 	return m.pool.judge(ctx, m.curves(shares, shares))
 }
 
@@ -46,24 +47,20 @@ func (m mixer) even(popularity float64) []float64 {
 	return append(slices.Repeat([]float64{(1 - popularity) / float64(others)}, others), popularity)
 }
 
-// shrink finds the even mixture that is surest to beat popularity: the one with the highest gain over
-// it, less some standard errors. Where the models know nothing, that is next to popularity itself.
-// Models that plainly beat popularity only break ties by it, unless a larger share plainly beats that.
-func (m mixer) shrink(ctx context.Context) []float64 {
-	const caution = 1.5
-	baseline := m.judge(ctx, m.even(1))
-	best, bestGains := 0.99, baseline
-	for _, share := range []float64{0.9, 0.75, 0.5, 0.25, 0.1} {
-		gains := m.judge(ctx, m.even(share))
-		if gains.over(baseline, caution) > bestGains.over(baseline, caution) {
-			best, bestGains = share, gains
-		}
+// shrink finds the even mixture that is surest to beat popularity. Where the models know nothing, that is
+// next to popularity itself. Models that beat it alone only break ties by it, unless a larger share beats that.
+func (m mixer) shrink(ctx context.Context, record *tune.Record) []float64 {
+	shares := []float64{1, 0.9, 0.75, 0.5, 0.25, 0.1, tieBreak}
+	var gains []tune.Gains
+	for _, share := range shares {
+		gains = append(gains, m.judge(ctx, m.even(share)))
+		record.Add(fmt.Sprintf("%.0f%% popularity", 100*share), gains[len(gains)-1].Mean())
 	}
-	plain := m.judge(ctx, m.even(tieBreak))
-	if plain.over(baseline, 3) > 0 && bestGains.over(plain, 2) <= 0 {
-		best = tieBreak
+	best, plain, others := tune.Surest(gains...), len(shares)-1, len(shares)-1
+	if gains[plain].Lead(gains[0], others) > 0 && gains[best].Lead(gains[plain], others) == 0 {
+		best = plain
 	}
-	return m.even(best)
+	return m.even(min(shares[best], 0.99))
 }
 
 // ascend moves one model's share at a time, wherever that gains more than a standard error.
@@ -95,31 +92,19 @@ func (m mixer) ascend(ctx context.Context, shares []float64) []float64 {
 	return shares
 }
 
-// Prior finds the events.Model.Prior that keeps a model from losing to popularity.
-func (c Cases) Prior(ctx context.Context, m *events.Model) (float32, error) {
-	p, err := c.pool(ctx, []*events.Model{m})
-	if err != nil {
-		return 0, err
-	}
-	mix := newMixer(p, 2, false)
-	shares := mix.shrink(ctx)
-	curves := mix.curves(shares, shares)
-	return float32(curves[1].At(1) / curves[0].At(1)), ctx.Err()
-}
-
 // Mixture is the weights of some models and, last, of the share of users who have an item.
 type Mixture struct {
-	Curves []blend.Curve
-	Gains  Gains
+	Curves []Curve
+	Gains  tune.Gains
 }
 
-// Mix finds the best mixture of models for the cases with short histories, and for the others.
-func (c Cases) Mix(ctx context.Context, models []*events.Model) (Mixture, error) {
+// Mix finds the best mixture of models of the holdout's Train, for short histories and for the others.
+func Mix(ctx context.Context, h tune.Holdout, seed uint64, models []*events.Model) (Mixture, error) {
 	const (
-		longestShort = 6   // midway from blend.ShortLength to blend.LongLength, in logarithms
+		longestShort = 6   // midway from ShortLength to LongLength, in logarithms
 		fewestCases  = 100 // of one length, for it to have a mixture of its own
 	)
-	p, err := c.pool(ctx, models)
+	p, err := withBaskets(h, models[0].Weighing, seed).pool(ctx, models)
 	if err != nil {
 		return Mixture{}, err
 	}
@@ -130,8 +115,8 @@ func (c Cases) Mix(ctx context.Context, models []*events.Model) (Mixture, error)
 		if len(band.pool) < fewestCases {
 			band = all
 		}
-		return band.ascend(ctx, band.shrink(ctx))
+		return band.ascend(ctx, band.shrink(ctx, new(tune.Record)))
 	}
 	curves := all.curves(shares(true), shares(false))
-	return Mixture{curves, p.judge(ctx, curves)}, ctx.Err()
+	return Mixture{curves, p[:len(h.Users)].judge(ctx, curves)}, ctx.Err()
 }
