@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
@@ -31,11 +31,11 @@ type trial struct {
 	fitter                           LogisticPCA
 	minimumError, balancedError, auc float64
 	logLoss                          stats.Estimate
-	gains                            tune.Gains // minus the loss on each cell
+	standardError, cells             float64
 }
 
-// Choose cross-validates each rank with each penalty. Of the pairs that the lowest log-loss does not surely
-// beat, it takes the simplest: the lowest rank, and then the strongest penalty.
+// Choose cross-validates each rank with each penalty. Of the pairs whose log-loss is within one standard
+// error of the lowest, it takes the simplest: the lowest rank, and then the strongest penalty.
 //
 // A small table has five folds, which between them hide every cell. A larger one needs fewer. Nil ranks
 // are 1, 2, 4, 8 and 16, up to half of the table's shorter side, and nil penalties 0.1, 1, 3, 10 and 30.
@@ -70,7 +70,9 @@ func (s LogisticPCA) Choose(ctx context.Context, data *Binary, ranks []int, pena
 		return nil, err
 	}
 	choice.lowest = slices.MinFunc(choice.trials, func(a, b trial) int { return cmp.Compare(a.logLoss.Mean, b.logLoss.Mean) })
-	beaten := func(t trial) bool { return choice.lowest.gains.Lead(t.gains, len(choice.trials)) > 0 }
+	beaten := func(t trial) bool {
+		return tune.Sure(t.logLoss.Mean-choice.lowest.logLoss.Mean, choice.lowest.standardError, t.cells, 1) > 0
+	}
 	within := slices.DeleteFunc(slices.Clone(choice.trials), beaten)
 	choice.Best = slices.MinFunc(within, simplerFirst).fitter
 	return choice, nil
@@ -107,8 +109,8 @@ func (s LogisticPCA) crossValidate(ctx context.Context, data *Binary, folds []cr
 		return trial{}, nil, err
 	}
 	report.heldOut = true
-	gains := floats.ScaleTo(make([]float64, len(losses)), -1, losses)
-	return trial{s, report.MinimumError, report.BalancedError, report.AUC, stats.Of(losses), gains}, report, nil
+	cells := float64(len(losses))
+	return trial{s, report.MinimumError, report.BalancedError, report.AUC, stats.Of(losses), stat.StdErr(stat.StdDev(losses, nil), cells), cells}, report, nil
 }
 
 // DataFrame has a row for each "rank" and "penalty", with the columns of [BinaryReport.DataFrame], and
@@ -132,7 +134,8 @@ func (c *Choice) HTML() string { return c.card().HTML() }
 func (c *Choice) String() string { return c.card().String() }
 
 func (c *Choice) card() show.Card {
-	rule := fmt.Sprintf("the simplest that the lowest log-loss does not surely beat; rank %d has that, with penalty %g", c.lowest.fitter.Rank, c.lowest.fitter.Penalty)
+	rule := fmt.Sprintf("the simplest within one standard error (%.2g) of the lowest log-loss, which rank %d has with penalty %g",
+		c.lowest.standardError, c.lowest.fitter.Rank, c.lowest.fitter.Penalty)
 	return show.Card{
 		Title:  fmt.Sprintf("Best: rank %d, penalty %g", c.Best.Rank, c.Best.Penalty),
 		Facts:  []show.Fact{{Label: "rule", Value: rule}, {Label: "validation", Value: c.validation}},

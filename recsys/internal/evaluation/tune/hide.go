@@ -109,7 +109,7 @@ func (p Plan) atRandom(data interactions.Set, fold int) Holdout {
 		}
 		u := int(byID[n])
 		count := values.Count(u)
-		size := min(int(math.Ceil(p.Share*float64(count))), cmp.Or(p.PerUser, count), count-1)
+		size := min(int(math.Ceil(p.Share*float64(count))), cmp.Or(p.PerUser, count), max(count-1, 0))
 		places := random.Perm(count)[min(fold*size, count):min((fold+1)*size, count)]
 		for k := range places {
 			places[k] += values.Start[u]
