@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
@@ -16,8 +17,9 @@ import (
 // Log is an immutable record of who did what and when: plays, purchases or visits. It keeps repeats.
 // Each event has an amount, which is 1 unless the data gives another, and is negative for a return.
 type Log struct {
-	dataset               // ids are in the order of ids.Compare; each is in an event
-	events  build.Ratings // by user, item, time and amount
+	dataset                 // ids are in the order of ids.Compare; each is in an event
+	events    build.Ratings // by user, item, time and amount
+	catalogue *catalogue.Catalogue
 }
 
 func newLog(events build.Ratings, notes read.Notes, err error) (*Log, error) {
@@ -55,6 +57,7 @@ func (l *Log) Ratings() *Ratings {
 		return &Ratings{data: interactions.Set{Counts: true}}
 	}
 	r := l.ratings(interactions.Sum(l.events, true))
+	r.data.Catalogue = l.catalogue
 	r.notes.Dropped(l.events, r.data)
 	return r
 }

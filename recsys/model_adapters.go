@@ -104,6 +104,7 @@ func scorerWithin(m Model, depth int) (s scoring.Model, err error) {
 			return s, err
 		}
 		s.Data = inner.Data
+		s.Catalogue = inner.Catalogue
 		s.Inner = &inner
 	}
 	switch m := m.(type) {
@@ -111,6 +112,7 @@ func scorerWithin(m Model, depth int) (s scoring.Model, err error) {
 		return scorerWithin(m.Model, depth-1)
 	case *trainedModel:
 		s.Data = m.trainingCells()
+		s.Catalogue = m.train.set().Catalogue
 	case UserLister:
 		s.Data = scoring.Listed(m.Users(), m.Items(), m.Seen)
 	case ItemLister:

@@ -35,6 +35,12 @@ type fitted struct {
 	// One of these two scores. byID serves a model that has someone else's code in it.
 	engine scoring.Engine
 	byID   func(user string, items []string) []float64
+
+	// A model that can score its catalogue's unsold items numbers them after its own.
+	wider struct {
+		items  *ids.Index
+		engine scoring.Engine
+	}
 }
 
 // fittedOn starts a model of ratings.
@@ -82,7 +88,14 @@ func (m *fitted) trainingCells() scoring.Data {
 }
 
 func (m *fitted) scorer() scoring.Model {
-	return scoring.Model{Data: m.trainingCells(), Returned: m.train.set().ReturnedCells(), Engine: m.shrunk.Apply(m.engine), ByID: m.Score}
+	data := m.train.set()
+	s := scoring.Model{Data: m.trainingCells(), Returned: data.ReturnedCells(), Catalogue: data.Catalogue, Engine: m.shrunk.Apply(m.engine), ByID: m.Score}
+	if m.wider.engine != nil {
+		wider := s
+		wider.Items, wider.Cols, wider.Engine = m.wider.items, m.wider.items.Len(), m.wider.engine
+		s.Wider = &wider
+	}
+	return s
 }
 
 // Score gives each item a finite score for the user; higher is better. An unknown user or item gets
@@ -92,7 +105,8 @@ func (m *fitted) Score(user string, items []string) []float64 {
 		return m.byID(user, items)
 	}
 	scores := make([]float64, len(items))
-	m.scorer().Engine.Score(m.users.Find(user), m.items.FindAll(items), scores)
+	s := m.scorer().Widest()
+	s.Engine.Score(m.users.Find(user), s.Items.FindAll(items), scores)
 	return scores
 }
 

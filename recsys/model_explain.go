@@ -24,12 +24,13 @@ const mostReasons = 10
 // explain is the body of every model's Explain: a frame of "reason", "item" and "contribution",
 // largest first. The contributions that reasons gives should add up to the score.
 func (m *fitted) explain(user, item string, reasons func(u, i int) []reason) dataframe.DataFrame {
-	u, i := m.users.Find(user), m.items.Find(item)
+	known := m.scorer().Widest().Items
+	u, i := m.users.Find(user), known.Find(item)
 	if u == ids.Unknown {
 		return failedFrame("Explain: %w", unknownUser(m.users, user))
 	}
 	if i == ids.Unknown {
-		return failedFrame("Explain: %w", unknownItem(m.items, item))
+		return failedFrame("Explain: %w", unknownItem(known, item))
 	}
 	parts := reasons(u, i)
 	if m.shrunk != nil {

@@ -40,6 +40,9 @@ var (
 		{name: "among", field: "Among", description: "Offer only these items. An empty list offers none."},
 		{name: "except", field: "Except", description: "Never offer these items."},
 		{name: "repeats", field: "Repeats", description: "Whether what the user has had may be offered again."},
+		{name: "category", field: "Category", description: "Offer only the items with this category or tag."},
+		{name: "per_category", field: "PerCategory", description: "The most items of one category in the list."},
+		{name: "unsold", field: "Unsold", description: "Whether the catalogue's items that nobody has had may be offered."},
 		unknownParameter,
 		{name: "reasons", field: "Reasons", description: "Whether to give the parts of each score, for a user whom the model knows."},
 	}

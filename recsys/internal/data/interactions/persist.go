@@ -3,6 +3,7 @@ package interactions
 import (
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
@@ -40,6 +41,12 @@ func (s *Set) Persist(a *store.Archive) {
 	persistEvents(a, "log", &s.Log)
 	a.Require(s.Log.ByUser.Len() == 0 || s.Log.Times != nil && s.Times != nil, "its log has no order")
 	persistEvents(a, "returned", &s.Returned)
+	if a.Optional("catalogue.start", s.Catalogue != nil) {
+		if a.Loading() {
+			s.Catalogue = new(catalogue.Catalogue)
+		}
+		s.Catalogue.Persist(a)
+	}
 	persistScheme(a, &s.Scheme)
 	if a.Optional("given", s.Given != nil) {
 		PersistPart(a, "given", &s.Given, new(string))

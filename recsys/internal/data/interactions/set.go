@@ -5,6 +5,7 @@ package interactions
 import (
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
@@ -21,7 +22,8 @@ type Set struct {
 	Log      build.Ratings // the events, if they have an order
 	Returned build.Ratings // what was sent back, so that its total is 0 or less
 
-	Scheme split.Scheme // of the split that this is a part of
+	Catalogue *catalogue.Catalogue // may be nil, and may have other items
+	Scheme    split.Scheme         // of the split that this is a part of
 
 	// Only a test set has these.
 	Given   *Set // what new users show of themselves

@@ -1,13 +1,12 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"runtime"
-	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -50,7 +49,7 @@ func strongest(ctx context.Context, left, right events.Matrix, most int) (links,
 			users, weights := byItem.Row(j)
 			touched := r.sum(right, users, weights)
 			r.sums[j] = 0
-			for _, i := range r.largest(touched, most) {
+			for _, i := range r.pruner.Largest(r.sums, touched, most) {
 				r.done.Col = append(r.done.Col, i)
 				r.done.Val = append(r.done.Val, r.sums[i])
 			}
@@ -76,10 +75,10 @@ func strongest(ctx context.Context, left, right events.Matrix, most int) (links,
 
 // row is one thread's scratch space.
 type row struct {
-	sums         []float32
-	touched      []int32
-	kept, border []int32
-	done         events.Matrix // the rows of its block so far
+	sums    []float32
+	touched []int32
+	pruner  topn.Pruner
+	done    events.Matrix // the rows of its block so far
 }
 
 // sum adds up the given rows of x in r.sums, and lists the columns that they reach.
@@ -101,35 +100,4 @@ func (r *row) sum(x events.Matrix, rows []int32, weights []float32) []int32 {
 		}
 	}
 	return touched[:count]
-}
-
-// largest lists, in ascending order, the most columns with the largest positive sums. A histogram of the
-// sums' leading bits leaves only those in one bin to be sorted.
-func (r *row) largest(columns []int32, most int) []int32 {
-	const shift = 20
-	var counts [1 << (32 - shift)]int32
-	bin := func(i int32) int { return int(math.Float32bits(r.sums[i]) >> shift) }
-	highest := 0
-	for _, i := range columns {
-		counts[bin(i)]++
-		highest = max(highest, bin(i))
-	}
-	cut, above := highest, 0
-	for cut > 1 && above+int(counts[cut]) < most {
-		above += int(counts[cut])
-		cut--
-	}
-	r.kept, r.border = r.kept[:0], r.border[:0]
-	for _, i := range columns {
-		switch b := bin(i); {
-		case b > cut:
-			r.kept = append(r.kept, i)
-		case b == cut && b > 0:
-			r.border = append(r.border, i)
-		}
-	}
-	slices.SortFunc(r.border, func(a, b int32) int { return cmp.Or(cmp.Compare(r.sums[b], r.sums[a]), cmp.Compare(a, b)) })
-	r.kept = append(r.kept, r.border[:min(most-above, len(r.border))]...)
-	slices.Sort(r.kept)
-	return r.kept
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
@@ -45,6 +46,18 @@ type BasketScorer interface {
 	ScoreBasket(basket []int32, out []float64)
 }
 
+// Follower is an Engine to which the order of a basket matters.
+type Follower interface {
+	// After is the engine for users who have just picked the basket's items, oldest first.
+	After(basket []int32) Engine
+}
+
+// Forecaster is an Engine whose scores can be made to compare between users.
+type Forecaster interface {
+	// Expect gives the number of times that each of the users is expected to pick the item.
+	Expect(ctx context.Context, users []int32, item int32) ([]float64, error)
+}
+
 // Model is how the evaluators and recommenders see a model.
 type Model struct {
 	Data            // what it was fitted on; empty if it does not say
@@ -52,6 +65,17 @@ type Model struct {
 	Engine   Engine // nil if it can only be asked by id
 	ByID     func(user string, items []string) []float64
 	Inner    *Model // the model that it wraps, if any
+
+	Catalogue *catalogue.Catalogue // may be nil
+	Wider     *Model               // if it can score the catalogue's unsold items: itself, with those after its own
+}
+
+// Widest is the model on all the items that it can score.
+func (m Model) Widest() Model {
+	if m.Wider != nil {
+		return *m.Wider
+	}
+	return m
 }
 
 // Knows reports whether the model has met a user. One who returned all that they had gets the population's scores.
@@ -105,6 +129,7 @@ func NotFinite(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) }
 
 // Cells scores each cell of asked, which may have other ids than the model. The scores lie beside asked.Col.
 func (m Model) Cells(ctx context.Context, asked Data) ([]float64, error) {
+	m = m.Widest()
 	scores := make([]float64, asked.Len())
 	if m.Engine == nil {
 		for u, user := range asked.Users.Names() {

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
@@ -81,73 +79,6 @@ func TopByScore(ctx context.Context, e Engine, q topn.Query) ([][]topn.Entry, er
 		lists[k] = topn.Among(q.N, q.Candidates, scores, q.SeenBy(k))
 	})
 	return lists, err
-}
-
-// basketNeighbours is the number of users who stand in for the owner of a basket.
-const basketNeighbours = 30
-
-// TopForBasket lists the n best candidates for someone who has just the basket's items, which are
-// ascending. A model with no rule for that averages its scores for the users most like them.
-func (m Model) TopForBasket(ctx context.Context, n int, basket, candidates []int32) ([]topn.Entry, error) {
-	scores := make([]float64, len(candidates))
-	if scorer, ok := m.Engine.(BasketScorer); ok {
-		all := make([]float64, m.Items.Len())
-		scorer.ScoreBasket(basket, all)
-		for k, i := range candidates {
-			scores[k] = all[i]
-		}
-		return topn.Among(n, candidates, scores, basket), ctx.Err()
-	}
-	names := m.Items.NamesAt(candidates)
-	total := 0.0
-	for _, neighbour := range m.usersLike(basket) {
-		row, err := m.Ask(ctx, m.Users.Name(int(neighbour.Item)), names)
-		if err != nil {
-			return nil, err
-		}
-		floats.AddScaled(scores, neighbour.Score, row)
-		total += neighbour.Score
-	}
-	if total == 0 { // nobody likes any of it, so the population answers
-		row, err := m.Ask(ctx, "", names)
-		return topn.Among(n, candidates, row, basket), err
-	}
-	floats.Scale(1/total, scores)
-	return topn.Among(n, candidates, scores, basket), nil
-}
-
-// usersLike finds the users with the highest cosine to a basket. Where there are values, only those
-// that reach the mean of the basket's items count.
-func (d Data) usersLike(basket []int32) []topn.Entry {
-	var cells []int // positions in Col
-	var owners []int
-	for u := range d.Users.Len() {
-		for _, i := range basket {
-			if k, found := d.Find(u, i); found {
-				cells = append(cells, k)
-				owners = append(owners, u)
-			}
-		}
-	}
-	liked := func(int) bool { return true }
-	if d.Val != nil {
-		sum := 0.0
-		for _, k := range cells {
-			sum += d.Val[k]
-		}
-		liked = func(k int) bool { return d.Val[k]*float64(len(cells)) >= sum }
-	}
-	shared := map[int]float64{}
-	for n, k := range cells {
-		if liked(k) {
-			shared[owners[n]]++
-		}
-	}
-	nearest := topn.New(basketNeighbours)
-	for u, count := range shared {
-		nearest.Offer(int32(u), count/math.Sqrt(float64(d.Count(u))))
-	}
-	return nearest.Take()
 }
 
 // Similarities writes an item's similarity to every item to out, which must be clear: the engine's
