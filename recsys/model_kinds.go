@@ -14,6 +14,8 @@ func kinds() []kind {
 	return []kind{
 		kindOf("ItemMean", nothing, (*ItemMeanModel).persist, (*ItemMeanModel).FoldIn),
 		kindOf("Popularity", nothing, (*PopularityModel).persist, (*PopularityModel).FoldIn),
+		kindOf("Trending", nothing, (*TrendingModel).persist, (*TrendingModel).FoldIn),
+		kindOf("BuyAgain", nothing, (*BuyAgainModel).persist, (*BuyAgainModel).FoldIn),
 		kindOf("PLPA", values, (*PLPAModel).persist, (*PLPAModel).FoldIn),
 		kindOf("PLSA", values, (*PLSAModel).persist, (*PLSAModel).FoldIn),
 		kindOf("PlackettLuce", values, (*PlackettLuceModel).persist, (*PlackettLuceModel).foldInRatings),
