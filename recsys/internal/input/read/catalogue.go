@@ -123,6 +123,7 @@ type itemRows struct {
 }
 
 func readItemRows(t *table.Table, itemAt int, columns []int) (itemRows, error) {
+	const cellBytes = 32 // a string in a list that grows
 	var items ids.Interner
 	rows := itemRows{cells: make([][]string, len(columns))}
 	room := build.Growth{Job: "reading " + t.Name}
@@ -142,7 +143,7 @@ func readItemRows(t *table.Table, itemAt int, columns []int) (itemRows, error) {
 				cell = strings.Clone(cells[column])
 			}
 			rows.cells[k] = append(rows.cells[k], cell)
-			size += frameCellBytes + len(cell)
+			size += cellBytes + len(cell)
 		}
 		return room.Add(size)
 	})
