@@ -105,9 +105,9 @@ func (b *Batch) layOut(r *Ratings, next []uint32) {
 		at := next[u]
 		next[u]++
 		items[at] = b.items[k]
-		values[at] = b.values[k]
+		values[at] = b.values.at(k)
 		if times != nil {
-			times[at] = b.times[k]
+			times[at] = b.times.at(k)
 		}
 	}
 }

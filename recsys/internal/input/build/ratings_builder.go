@@ -40,8 +40,9 @@ type Part struct {
 type Batch struct {
 	part, place  int
 	users, items []int32
-	values       []float64
-	times        []int64
+	values       column[float64, float32]
+	times        column[int64, uint32]
+	timed        bool
 	offset       int        // the last rating's line, less its position
 	shifts       []lineMark // where that changed
 }
@@ -61,9 +62,10 @@ func (p *Part) NewBatch(place, rows int) (*Batch, error) {
 	if err := p.builder.reserve(rows); err != nil {
 		return nil, err
 	}
-	b := &Batch{part: p.index, place: place, users: make([]int32, 0, rows), items: make([]int32, 0, rows), values: make([]float64, 0, rows)}
-	if p.builder.Timed {
-		b.times = make([]int64, 0, rows)
+	b := &Batch{part: p.index, place: place, users: make([]int32, 0, rows), items: make([]int32, 0, rows), timed: p.builder.Timed}
+	b.values.narrow = make([]float32, 0, rows)
+	if b.timed {
+		b.times.narrow = make([]uint32, 0, rows)
 	}
 	p.batches = append(p.batches, b)
 	return b, nil
@@ -132,13 +134,13 @@ func (p *Part) Number() *BadID {
 }
 
 func (b *Batch) addValue(rating float64, time int64, line int) {
-	if offset := line - len(b.values); offset != b.offset {
+	if offset := line - b.values.len(); offset != b.offset {
 		b.offset = offset
-		b.shifts = append(b.shifts, lineMark{len(b.values), offset})
+		b.shifts = append(b.shifts, lineMark{b.values.len(), offset})
 	}
-	b.values = append(b.values, rating+0) // −0 + 0 is 0
-	if b.times != nil {
-		b.times = append(b.times, time)
+	b.values.add(rating + 0) // −0 + 0 is 0
+	if b.timed {
+		b.times.add(time)
 	}
 }
 
@@ -180,7 +182,7 @@ func (b *RatingsBuilder) Place(r Ratings, position int) string {
 func (b *RatingsBuilder) place(user int, item int32, value float64, time int64) string {
 	for _, batch := range b.batches {
 		for k, u := range batch.users {
-			if int(u) == user && batch.items[k] == item && batch.values[k] == value && (!b.Timed || batch.times[k] == time) {
+			if int(u) == user && batch.items[k] == item && batch.values.at(k) == value && (!b.Timed || batch.times.at(k) == time) {
 				return b.Where(batch.line(k))
 			}
 		}

@@ -16,8 +16,10 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
 
-// valuesAtOnce keeps a column's decoded values in a core's nearest cache.
-const valuesAtOnce = 512
+const (
+	valuesAtOnce = 512         // keeps a column's decoded values in a core's nearest cache
+	blockText    = 8 * MaxLine // the most bytes in a block
+)
 
 // parquetSource reads the plain columns of a Parquet file. Lists and nested columns are left out.
 type parquetSource struct {
@@ -200,25 +202,30 @@ func (s *parquetSource) next() (b block, err error) {
 
 // readColumn spells a column's next rows, and adds their bytes to size.
 func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *atomic.Int64) (Cells, error) {
-	const mostBytes = 8 * MaxLine
-	t, spell := s.table, s.texts[c]
+	t := s.table
 	cells := s.last[c].Next()
 	for len(cells.ends) < rows {
 		n, err := s.readers[c].ReadValues(values[:min(len(values), rows-len(cells.ends))])
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {
 			return cells, fmt.Errorf("%s is damaged in %s: %w", t.Name, t.ColumnName(c), cmp.Or(err, io.ErrNoProgress))
 		}
-		before := len(cells.bytes)
-		for k := 0; k < n && len(cells.bytes) <= mostBytes; k++ {
-			if values[k].IsNull() {
-				cells.add(cells.bytes)
-			} else {
-				cells.add(spell(cells.bytes, values[k]))
-			}
-		}
-		if size.Add(int64(len(cells.bytes)-before)) > mostBytes {
-			return cells, fmt.Errorf("%s holds more than the limit of %d MiB of text in %d rows", t.Name, mostBytes>>20, rows)
+		before := cells.Size()
+		cells = addValues(cells, values[:n], s.texts[c])
+		if size.Add(int64(cells.Size()-before)) > blockText {
+			return cells, fmt.Errorf("%s holds more than the limit of %d MiB of text in %d rows", t.Name, blockText>>20, rows)
 		}
 	}
 	return cells, nil
+}
+
+// addValues stops early once the cells are past the limit, as a dictionary can repeat a huge value.
+func addValues(cells Cells, values []parquet.Value, spell valueText) Cells {
+	bytes, ends := cells.bytes, cells.ends
+	for k := 0; k < len(values) && len(bytes) <= blockText; k++ {
+		if v := &values[k]; !v.IsNull() {
+			bytes = spell(bytes, v)
+		}
+		ends = append(ends, uint32(len(bytes)))
+	}
+	return Cells{bytes, ends}
 }

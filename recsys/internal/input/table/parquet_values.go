@@ -13,13 +13,13 @@ import (
 )
 
 // valueText appends a value that is not null. It is for one thread at a time.
-type valueText func(to []byte, v parquet.Value) []byte
+type valueText func(to []byte, v *parquet.Value) []byte
 
 // textOf spells a column's values as a text file would.
 func textOf(kind parquet.Kind, logical any) valueText {
 	var times timeText
 	if kind == parquet.Int96 { // Spark's time: nanoseconds, then a Julian day
-		return func(to []byte, v parquet.Value) []byte {
+		return func(to []byte, v *parquet.Value) []byte {
 			const unixDay = 2440588
 			words := v.Int96()
 			seconds, nanoseconds := floorDivide(int64(words[1])<<32|int64(words[0]), 1e9)
@@ -28,11 +28,11 @@ func textOf(kind parquet.Kind, logical any) valueText {
 	}
 	switch logical := logical.(type) {
 	case *format.DateType:
-		return func(to []byte, v parquet.Value) []byte { return times.appendDate(to, int64(v.Int32())) }
+		return func(to []byte, v *parquet.Value) []byte { return times.appendDate(to, int64(v.Int32())) }
 	case *format.TimestampType:
 		perSecond := cmp.Or(map[string]int64{"MICROS": 1e6, "NANOS": 1e9}[logical.Unit.String()], 1e3)
 		tick := 1e9 / perSecond
-		return func(to []byte, v parquet.Value) []byte {
+		return func(to []byte, v *parquet.Value) []byte {
 			seconds, rest := floorDivide(v.Int64(), perSecond)
 			return times.append(to, seconds, int(rest*tick))
 		}
@@ -41,35 +41,35 @@ func textOf(kind parquet.Kind, logical any) valueText {
 	case *format.Float16Type:
 		return halfText
 	case *format.UUIDType:
-		return func(to []byte, v parquet.Value) []byte { return append(to, uuid.UUID(v.ByteArray()).String()...) }
+		return func(to []byte, v *parquet.Value) []byte { return append(to, uuid.UUID(v.ByteArray()).String()...) }
 	case *format.IntType:
 		if !logical.IsSigned && kind == parquet.Int32 {
-			return func(to []byte, v parquet.Value) []byte { return strconv.AppendUint(to, uint64(v.Uint32()), 10) }
+			return func(to []byte, v *parquet.Value) []byte { return strconv.AppendUint(to, uint64(v.Uint32()), 10) }
 		} else if !logical.IsSigned {
-			return func(to []byte, v parquet.Value) []byte { return strconv.AppendUint(to, v.Uint64(), 10) }
+			return func(to []byte, v *parquet.Value) []byte { return strconv.AppendUint(to, v.Uint64(), 10) }
 		}
 	}
-	return plainText
+	return plainText(kind)
 }
 
-func plainText(to []byte, v parquet.Value) []byte {
-	switch v.Kind() {
+func plainText(kind parquet.Kind) valueText {
+	switch kind {
 	case parquet.Boolean:
-		return strconv.AppendBool(to, v.Boolean())
+		return func(to []byte, v *parquet.Value) []byte { return strconv.AppendBool(to, v.Boolean()) }
 	case parquet.Int32:
-		return strconv.AppendInt(to, int64(v.Int32()), 10)
+		return func(to []byte, v *parquet.Value) []byte { return appendInt(to, int64(v.Int32())) }
 	case parquet.Int64:
-		return strconv.AppendInt(to, v.Int64(), 10)
+		return func(to []byte, v *parquet.Value) []byte { return appendInt(to, v.Int64()) }
 	case parquet.Float:
-		return appendFloat(to, float64(v.Float()), 32)
+		return func(to []byte, v *parquet.Value) []byte { return appendFloat(to, float64(v.Float()), 32) }
 	case parquet.Double:
-		return appendFloat(to, v.Double(), 64)
+		return func(to []byte, v *parquet.Value) []byte { return appendFloat(to, v.Double(), 64) }
 	}
-	return append(to, v.ByteArray()...)
+	return func(to []byte, v *parquet.Value) []byte { return append(to, v.ByteArray()...) }
 }
 
 // halfText reads an IEEE 754 half-precision float: a sign, 5 bits of exponent and 10 of fraction.
-func halfText(to []byte, v parquet.Value) []byte {
+func halfText(to []byte, v *parquet.Value) []byte {
 	const fractionBits, bias, allOnes = 10, 15, 31
 	bits := int(binary.LittleEndian.Uint16(v.ByteArray()))
 	fraction := float64(bits % (1 << fractionBits))
@@ -92,7 +92,7 @@ func halfText(to []byte, v parquet.Value) []byte {
 
 func decimalText(scale int) valueText {
 	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)
-	return func(to []byte, v parquet.Value) []byte {
+	return func(to []byte, v *parquet.Value) []byte {
 		whole := new(big.Int)
 		switch v.Kind() {
 		case parquet.Int32:

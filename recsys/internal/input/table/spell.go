@@ -72,10 +72,17 @@ func columnBlock(columns []Cells, first int, floats []float64) block {
 	}}
 }
 
+func appendInt(to []byte, n int64) []byte {
+	if uint64(n) <= 9 { // as most ratings and amounts are
+		return append(to, '0'+byte(n))
+	}
+	return strconv.AppendInt(to, n, 10)
+}
+
 // appendFloat writes the fewest digits that give back x, which has so many bits.
 func appendFloat(to []byte, x float64, bits int) []byte {
 	if x == math.Trunc(x) && math.Abs(x) < exactFloat32 { // as most are
-		return strconv.AppendInt(to, int64(x), 10)
+		return appendInt(to, int64(x))
 	}
 	return strconv.AppendFloat(to, x, 'f', -1, bits)
 }
