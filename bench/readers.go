@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -174,5 +175,37 @@ func readerJobs() []job {
 		plain("`DataFrame`", func(in input) { check(in.ratings.DataFrame().Err) }),
 		given("`FromDataFrame`", func(in input) dataframe.DataFrame { return in.ratings.DataFrame() },
 			func(_ input, frame dataframe.DataFrame) { must(recsys.FromDataFrame(frame, recsys.Columns{})) }),
+	}
+}
+
+// reading times a synthetic log of five million orders, beside polars and DuckDB. polars writes the files.
+func (s suite) reading() {
+	const rows = "5000000"
+	check(os.CopyFS(s.dir, peerSources))
+	python := func(job, argument string) result { return s.peer("python3", "peers/reading.py", job, argument)() }
+	if python("write", rows).seconds == 0 {
+		return
+	}
+	readLog := func(path string) { must(recsys.ReadLog(path, recsys.Columns{})) }
+	header("Five million orders (synthetic)", "prefbook", "polars", "DuckDB", "Share of polars' time")
+	for _, race := range []struct {
+		job, file      string
+		ours           func(path string)
+		polars, duckDB string
+	}{
+		{"`ReadLog` of CSV", "log.csv", readLog, "polars", "duckdb"},
+		{"`ReadLog` of JSON lines", "log.jsonl", readLog, "polars", "duckdb"},
+		{"`ReadLog` of Parquet", "log.parquet", readLog, "polars", "duckdb"},
+		{"CSV to a frame of text", "log.csv", func(path string) { check(recsys.Source{Path: path}.DataFrame().Err) }, "polars-frame", "duckdb-frame"},
+	} {
+		if !s.wanted.MatchString(race.job) {
+			continue
+		}
+		ours := measure(func() { race.ours(filepath.Join(s.dir, race.file)) })
+		polars, ratio := python(race.polars, race.file), ""
+		if polars.seconds > 0 {
+			ratio = fmt.Sprintf("%.2f", ours.seconds/polars.seconds)
+		}
+		row(race.job, ours.String(), polars.String(), python(race.duckDB, race.file).String(), ratio)
 	}
 }

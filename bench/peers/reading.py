@@ -61,8 +61,19 @@ def duckdb_log(path: str) -> str:
     return f"{db.execute(query).fetchone()[0]} rows"
 
 
+def duckdb_frame(path: str) -> str:
+    query = f"create table log as from read_csv('{path}', all_varchar = true)"
+    return f"{need('duckdb').connect().execute(query).fetchone()[0]} rows"
+
+
 def main(name: str, argument: str) -> None:
-    job = {"write": write, "polars": polars_log, "polars-frame": polars_frame, "duckdb": duckdb_log}[name]
+    job = {
+        "write": write,
+        "polars": polars_log,
+        "polars-frame": polars_frame,
+        "duckdb": duckdb_log,
+        "duckdb-frame": duckdb_frame,
+    }[name]
     found: list[str] = []
     times = timeit.repeat(lambda: found.append(job(argument)), number=1, repeat=1 if job is write else 3)
     print(min(times), found[0])

@@ -79,7 +79,12 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		if n := len(cell) - 1; n > 0 && cell[n] == '\r' {
 			cell = cell[:n]
 		}
-		if found == 0 || cell == "" || d.class[cell[0]]&d.class[cell[len(cell)-1]] != plainly || len(d.separator) > 1 && !d.ends(text[i:]) {
+		ended := found != 0 && (len(d.separator) == 1 || d.ends(text[i:]))
+		switch {
+		case ended && d.isPlain(cell):
+		case ended && d.isSimplyQuoted(cell):
+			cell = cell[1 : len(cell)-1]
+		default:
 			cell, i = d.cell(text, start)
 			if i < 0 {
 				return nil, text, 0, errOpenQuote
@@ -95,6 +100,16 @@ func (d *dialect) split(text string, cells []string) (row []string, rest string,
 		}
 	}
 	return nil, text, 0, errTooWide
+}
+
+func (d *dialect) isPlain(cell string) bool {
+	return cell != "" && d.class[cell[0]]&d.class[cell[len(cell)-1]] == plainly
+}
+
+// isSimplyQuoted is true of a plain cell in quotes, as R and many exports write all text.
+func (d *dialect) isSimplyQuoted(cell string) bool {
+	n := len(cell) - 1
+	return n > 1 && d.class[cell[0]] == quoting && cell[n] == '"' && d.isPlain(cell[1:n]) && strings.IndexByte(cell[1:n], '"') < 0
 }
 
 // cell reads any cell that starts at i, and returns where it ends, or -1 if its quotes never close.
@@ -169,11 +184,13 @@ func trim(cell string) string {
 // whole is the length of the complete rows at the start of text.
 func (d *dialect) whole(text string) int {
 	text = text[:strings.LastIndexByte(text, d.newline)+1]
-	if d.class['"'] != quoting || !strings.Contains(text, `"`) {
-		return len(text)
-	}
 	var cells []string
-	for rest := text; rest != ""; {
+	for rest := text; d.class['"'] == quoting; {
+		quote := strings.IndexByte(rest, '"')
+		if quote < 0 {
+			break
+		}
+		rest = rest[strings.LastIndexByte(rest[:quote], d.newline)+1:] // rows with no quotes end with their lines
 		var err error
 		if cells, rest, _, err = d.split(rest, cells[:0]); errors.Is(err, errOpenQuote) {
 			return len(text) - len(rest)

@@ -285,7 +285,8 @@ func (s *folderSource) next() (block, error) {
 		p := s.current
 		b, err := p.nextBlock()
 		if !errors.Is(err, errEnd) {
-			return block{rows: b.rows, floats: p.floatsInOrder(b.floats), each: func(visit Visit) error { return b.each(s.arranged(p, visit)) }}, err
+			each := func(visit Visit) error { return b.each(s.arranged(p, visit)) }
+			return block{rows: b.rows, floats: p.floatsInOrder(b.floats), each: each, recycle: b.recycle}, err
 		}
 		s.Close()
 	}

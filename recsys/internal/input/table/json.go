@@ -54,7 +54,7 @@ func (s *jsonSource) addKeys(object string) error {
 
 func (s *jsonSource) next() (block, error) {
 	objects, err := s.objects.nextBlock()
-	return block{rows: objects.rows, each: func(visit Visit) error { return s.parse(objects, visit) }}, err
+	return block{rows: objects.rows, recycle: objects.recycle, each: func(visit Visit) error { return s.parse(objects, visit) }}, err
 }
 
 func (s *jsonSource) parse(objects block, visit Visit) error {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go"
@@ -27,7 +28,7 @@ type parquetSource struct {
 	groups  []parquet.RowGroup
 	leaves  []int
 	texts   []valueText
-	last    []Cells // each column of the last block
+	spare   sync.Pool // of blocks' columns
 	floats  []float64
 	readers []parquet.ColumnChunkValueReader
 	left    int64 // rows in the current group
@@ -79,7 +80,6 @@ func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	t.unit = "row"
 	t.typed = true
 	t.closers = append(t.closers, s)
-	s.last = make([]Cells, len(s.leaves))
 	t.next = s.next
 	t.share = func() float64 { return float64(s.done) / float64(max(file.NumRows(), 1)) }
 	if index != nil && !slices.Contains(t.Header, index.Name) {
@@ -186,24 +186,29 @@ func (s *parquetSource) next() (b block, err error) {
 	first := s.done + 1
 	s.left -= int64(rows)
 	s.done += rows
-	columns := make([]Cells, len(s.leaves))
+	spare, _ := s.spare.Get().(*[]Cells)
+	if spare == nil {
+		spare = new(make([]Cells, len(s.leaves)))
+	}
+	columns := *spare
 	failures := make([]error, len(s.leaves))
 	var size atomic.Int64
 	newValues := func() []parquet.Value { return make([]parquet.Value, min(rows, valuesAtOnce)) }
 	err = parallel.For(s.table.ctx, parallel.Even(len(columns), 1), newValues, func(values []parquet.Value, c, _ int) {
-		columns[c], failures[c] = s.readColumn(c, rows, values, &size)
+		columns[c], failures[c] = s.readColumn(c, columns[c], rows, values, &size)
 	})
 	if err := cmp.Or(err, cmp.Or(failures...)); err != nil {
 		return b, err
 	}
-	s.last = columns
-	return columnBlock(columns, first, s.floats), nil
+	b = columnBlock(columns, first, s.floats)
+	b.recycle = func() { s.spare.Put(spare) }
+	return b, nil
 }
 
 // readColumn spells a column's next rows, and adds their bytes to size.
-func (s *parquetSource) readColumn(c, rows int, values []parquet.Value, size *atomic.Int64) (Cells, error) {
+func (s *parquetSource) readColumn(c int, room Cells, rows int, values []parquet.Value, size *atomic.Int64) (Cells, error) {
 	t := s.table
-	cells := s.last[c].Next()
+	cells := Cells{room.bytes[:0], slices.Grow(room.ends[:0], rows)}
 	for len(cells.ends) < rows {
 		n, err := s.readers[c].ReadValues(values[:min(len(values), rows-len(cells.ends))])
 		if n == 0 || err != nil && !errors.Is(err, io.EOF) {

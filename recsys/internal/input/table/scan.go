@@ -26,7 +26,9 @@ func (t *Table) Each(visit Visit) error {
 }
 
 // InOrder is Scan on one thread.
-func (t *Table) InOrder(worker Worker) error { return t.scan(1, func() Worker { return worker }) }
+func (t *Table) InOrder(worker Worker) error {
+	return t.scan(1, false, func() Worker { return worker })
+}
 
 // Block is a run of rows of data.
 type Block struct {
@@ -40,11 +42,13 @@ type Worker func(Block) error
 
 // Scan visits the rows of data on several threads. newWorker is called once for each, one call at a
 // time. Of several errors, the first in the source is returned.
+//
+// A block's cells are overwritten once its worker returns. Using the same memory again keeps it in the cache.
 func (t *Table) Scan(newWorker func() Worker) error {
-	return t.scan(min(runtime.GOMAXPROCS(0), mostThreads), newWorker)
+	return t.scan(min(runtime.GOMAXPROCS(0), mostThreads), true, newWorker)
 }
 
-func (t *Table) scan(threads int, newWorker func() Worker) error {
+func (t *Table) scan(threads int, reuse bool, newWorker func() Worker) error {
 	if err := t.settle(); err != nil {
 		return err
 	}
@@ -58,6 +62,8 @@ func (t *Table) scan(threads int, newWorker func() Worker) error {
 				each := func(visit Visit) error { return b.each(t.dataOnly(b, visit)) }
 				if err := worker(Block{Index: index, Rows: b.rows, Each: each}); err != nil {
 					q.fail(index, err)
+				} else if reuse && b.recycle != nil {
+					b.recycle()
 				}
 			}
 		})

@@ -40,9 +40,10 @@ type Visit func(cells []string, line int) error
 
 // block is a run of rows that can be parsed by itself, and more than once.
 type block struct {
-	rows   int       // an upper bound
-	floats []float64 // for each column of floats, where they start to skip whole numbers; else 0
-	each   func(Visit) error
+	rows    int       // an upper bound
+	floats  []float64 // for each column of floats, where they start to skip whole numbers; else 0
+	each    func(Visit) error
+	recycle func() // if set, lets a later block use its memory
 }
 
 // Table is an open source of rows. It can be read once.
@@ -132,6 +133,7 @@ func (t *Table) sample(rows int) error {
 		if err != nil {
 			return err
 		}
+		b.recycle = nil // Head keeps its cells
 		t.pending = append(t.pending, b)
 		err = b.each(func(cells []string, line int) error {
 			if filled(cells) > 0 {

@@ -2,10 +2,12 @@ package table
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -40,6 +42,32 @@ func TestCellsComeBackAsEncodingCSVWroteThem(t *testing.T) {
 	})
 	if err != nil || r != len(want) {
 		t.Errorf("read %d rows of %d: %v", r, len(want), err)
+	}
+}
+
+// Each line holds its own number, so a cell that a later block had overwritten would show.
+func TestScanGivesEachRowWhileItReusesMemory(t *testing.T) {
+	const rows = 200_000
+	var text strings.Builder
+	for line := 1; line <= rows; line++ {
+		note := ""
+		if line%70_000 == 0 {
+			note = strings.Repeat("x", 3*blockBytes)
+		}
+		fmt.Fprintf(&text, "%d,\"%d\",%s\n", line, line, note)
+	}
+	table := must(Read("text", strings.NewReader(text.String()), Options{Separator: ","}))
+	var seen atomic.Int64
+	check := func(cells []string, line int) error {
+		seen.Add(1)
+		if want := strconv.Itoa(line); cells[0] != want || cells[1] != want {
+			return fmt.Errorf("line %d holds %.20q", line, cells)
+		}
+		return nil
+	}
+	err := table.Scan(func() Worker { return func(b Block) error { return b.Each(check) } })
+	if err != nil || seen.Load() != rows || table.Head[0].Cells[0] != "1" {
+		t.Errorf("saw %d rows, the first being %q: %v", seen.Load(), table.Head[0].Cells, err)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 	"unsafe"
 
@@ -28,6 +29,8 @@ type textSource struct {
 	line    int    // of the start of text
 	size    int    // to read at a time
 	ended   bool
+	buffer  *[]byte // that text is in, until a block shares it
+	spare   sync.Pool
 }
 
 // notTables are other formats, by how they start. Read as rows, they would give a puzzling error or none.
@@ -97,7 +100,16 @@ func (t *Table) openText(r *bufio.Reader, o Options) error {
 
 // fill reads on. It doubles what it holds, so that a long line costs linear time.
 func (s *textSource) fill() error {
-	buffer := make([]byte, len(s.text)+max(s.size, len(s.text)))
+	size := max(s.size, 2*len(s.text))
+	buffer, _ := s.spare.Get().(*[]byte)
+	if buffer == nil || len(*buffer) != size {
+		buffer = new(make([]byte, size))
+	}
+	s.buffer = buffer
+	return s.readInto(*buffer)
+}
+
+func (s *textSource) readInto(buffer []byte) error {
 	n := copy(buffer, s.text)
 	for n < len(buffer) && !s.ended { // not io.ReadFull, which would take a cut gzip stream for the end
 		more, err := s.from.Read(buffer[n:])
@@ -107,7 +119,7 @@ func (s *textSource) fill() error {
 			return damaged(s.table.Name, err)
 		}
 	}
-	s.text = unsafe.String(&buffer[0], n) // nothing writes to the buffer again
+	s.text = unsafe.String(&buffer[0], n) // nothing writes to the buffer until its block is recycled
 	return nil
 }
 
@@ -140,12 +152,16 @@ func (s *textSource) next() (block, error) {
 	rows := strings.Count(text, string(rune(s.dialect.newline)))
 	s.text = s.text[end:]
 	s.line = line + rows
-	if len(s.text) < blockBytes && !s.ended {
-		if err := s.fill(); err != nil {
-			return block{}, err
-		}
+	b := block{rows: rows + 1, each: func(visit Visit) error { return s.parse(text, line, visit) }}
+	buffer := s.buffer
+	s.buffer = nil
+	if len(s.text) >= blockBytes || s.ended {
+		return b, nil
 	}
-	return block{rows: rows + 1, each: func(visit Visit) error { return s.parse(text, line, visit) }}, nil
+	if buffer != nil { // fill is about to copy the rest out of it
+		b.recycle = func() { s.spare.Put(buffer) }
+	}
+	return b, s.fill()
 }
 
 // parse is the hot path. It allocates nothing for a row, unless a cell has a doubled quotation mark.

@@ -5,13 +5,13 @@ import "time"
 // isoClock reads the commonest times, such as 2024-01-31, 2024-01-31 18:30:00 and 2024-01-31T18:30:00.5+01:00,
 // ten times as fast as time.Parse. It leaves all else, and every error, to that.
 type isoClock struct {
-	date     string // the last one read
+	date     [len(time.DateOnly)]byte // the last one read
 	midnight int64
 }
 
 func (c *isoClock) parse(cell string) (seconds int64, ok bool) {
 	const dateEnd, clockEnd = len(time.DateOnly), len(time.DateTime)
-	if len(cell) < dateEnd || cell[4] != '-' || cell[:dateEnd] != c.date && !c.setDate(cell[:dateEnd]) {
+	if len(cell) < dateEnd || cell[4] != '-' || cell[:dateEnd] != string(c.date[:]) && !c.setDate(cell[:dateEnd]) {
 		return 0, false
 	}
 	if len(cell) == dateEnd {
@@ -37,7 +37,7 @@ func (c *isoClock) setDate(date string) bool {
 	if date[7] != '-' || max(century, year) > 99 || month < 1 || month > 12 || day < 1 || day > inEveryMonth && midnight.Day() != day {
 		return false
 	}
-	c.date = date
+	copy(c.date[:], date)
 	c.midnight = midnight.Unix()
 	return true
 }
