@@ -1,6 +1,6 @@
 // Command bench times prefbook, and prints the tables of docs/performance.md.
 //
-//	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix] [components] [leaderboard] [experiments] [topn] [topn-growth]
+//	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix] [components] [leaderboard] [experiments] [topn] [topn-growth] [reading]
 //
 // With no part named it runs the first three.
 package main
@@ -31,6 +31,7 @@ var parts = map[string]func(suite){
 	"leaderboard": suite.leaderboard,
 	"components":  suite.components,
 	"experiments": suite.experiments,
+	"reading":     suite.reading,
 	"topn":        suite.topN,
 	"topn-growth": suite.topNGrowth,
 }
@@ -44,7 +45,7 @@ func main() {
 	}
 	for _, name := range names {
 		if parts[name] == nil {
-			log.Fatalf("there is no part %q: choose among topn, topn-growth, peers, notebook, sizes, netflix, components, leaderboard and experiments", name)
+			log.Fatalf("there is no part %q: choose among reading, topn, topn-growth, peers, notebook, sizes, netflix, components, leaderboard and experiments", name)
 		}
 	}
 	s := suite{context.Background(), must(regexp.Compile(*pattern)), must(os.MkdirTemp("", "prefbook-bench"))}

@@ -181,6 +181,7 @@ func readerJobs() []job {
 // reading times a synthetic log of five million orders, beside polars and DuckDB. polars writes the files.
 func (s suite) reading() {
 	const rows = "5000000"
+	s.dir = filepath.Join(s.dir, "reading")
 	check(os.CopyFS(s.dir, peerSources))
 	python := func(job, argument string) result { return s.peer("python3", "peers/reading.py", job, argument)() }
 	if python("write", rows).seconds == 0 {

@@ -114,14 +114,30 @@ func TestAContextStopsAReadAndSeesItsProgress(t *testing.T) {
 	} {
 		ctx, cancel := context.WithCancel(t.Context())
 		var last Progress
+		reports := 0
 		ctx = WithProgress(ctx, func(p Progress) {
 			last = p
-			cancel()
+			if reports++; reports == 5 {
+				cancel()
+			}
 		})
 		_, err := source.WithContext(ctx).Log(Columns{})
 		if !errors.Is(err, context.Canceled) || !last.Finished || !strings.Contains(last.Note, "rows") || source.Path != "" && (last.Done == 0 || last.Done >= last.Total) {
 			t.Errorf("%s: got %v, after %+v", name, err, last)
 		}
 		cancel()
+	}
+}
+
+func TestAContextStopsTheWaitForAStream(t *testing.T) {
+	stream, writer := io.Pipe()
+	defer writer.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		_, _ = io.WriteString(writer, "user,item\nkim,jam\n") // it returns once that has been read
+		cancel()
+	}()
+	if _, err := (Source{Reader: stream}).WithContext(ctx).Log(Columns{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -54,7 +54,7 @@ func netflixFiles(folder string) []string {
 func (s Source) netflixFolder(paths []string) (Ratings, error) {
 	g := newSerialRatings(s.Path, numbered("line"), true)
 	for _, path := range paths {
-		t, err := table.Open(filepath.Join(s.Path, path), table.Options{Separator: ","})
+		t, err := table.Open(filepath.Join(s.Path, path), table.Options{Context: s.Context, Separator: ","})
 		if err != nil {
 			return Ratings{}, err
 		}

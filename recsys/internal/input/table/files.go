@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ func listFolder(name string) (*listing, error) {
 	if l.paths == nil {
 		return nil, fmt.Errorf("%s is a folder with no table in it", name)
 	}
-	return l, nil
+	return l, l.dropCopies()
 }
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
@@ -62,7 +63,44 @@ func listGlob(name string) (*listing, error) {
 	// "**" matches both a folder and its files.
 	l.paths = slices.Compact(slices.Sorted(slices.Values(l.paths)))
 	l.skipped = slices.Compact(slices.Sorted(slices.Values(l.skipped)))
-	return l, nil
+	return l, l.dropCopies()
+}
+
+var formatSuffix = regexp.MustCompile(`(?i)(\.(csv|tsv|txt|json|jsonl|ndjson|parquet|pq|xlsx|gz|zip|bak))*~?$`)
+
+// dropCopies keeps rows from counting twice. It skips a file that a link has led to before, and refuses
+// two whose names differ only in their formats.
+func (l *listing) dropCopies() error {
+	var paths []string
+	seen, byStem := map[string]bool{}, map[string]string{}
+	for _, within := range l.paths {
+		name := filepath.Join(l.root, within)
+		target, err := realPath(name)
+		if err != nil {
+			return err
+		}
+		if seen[target] {
+			l.skipped = append(l.skipped, within)
+			continue
+		}
+		stem := formatSuffix.ReplaceAllString(within, "")
+		if other, taken := byStem[stem]; taken {
+			return fmt.Errorf("%s may be a copy of %s: give a glob that matches only one of them, such as %q", name, other, filepath.Join(l.root, "**", "*"+other[len(stem):]))
+		}
+		seen[target] = true
+		byStem[stem] = within
+		paths = append(paths, within)
+	}
+	l.paths = paths
+	return nil
+}
+
+func realPath(name string) (string, error) {
+	full, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(full)
 }
 
 func exists(name string) bool {

@@ -157,6 +157,8 @@ const oneTable = "give a folder or a glob whose files hold one table"
 func (s *folderSource) match(p *part) error {
 	first := s.first
 	switch {
+	case first.anyWidth != p.anyWidth:
+		return fmt.Errorf("only one of %s and %s is a workbook: %s", first.Name, p.Name, oneTable)
 	case first.Header == nil && p.Header != nil:
 		return fmt.Errorf("%s names its columns, and %s does not: %s", p.Name, first.Name, oneTable)
 	case first.Header == nil:

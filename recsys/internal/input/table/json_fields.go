@@ -15,7 +15,7 @@ func eachField(object string, visit func(key, cell string)) error {
 		if err == nil {
 			return fmt.Errorf("%.60q is not a JSON object", object)
 		}
-		return fmt.Errorf("%.60q is not a whole JSON object: %w", object, err)
+		return fmt.Errorf("%.60q is not a whole JSON object (a file must hold one list of objects, or one object a line): %w", object, err)
 	}
 	return nil
 }

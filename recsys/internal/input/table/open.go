@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,12 +68,6 @@ func openFile(name string, o Options, rows int) (*Table, error) {
 	}
 	t := newTable(name, o)
 	t.closers = []io.Closer{f}
-	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		t.share = func() float64 {
-			at, _ := f.Seek(0, io.SeekCurrent) // it only moves a progress bar
-			return float64(at) / float64(max(info.Size(), 1))
-		}
-	}
 	if err := t.start(f, o, rows); err != nil {
 		t.Close()
 		return nil, err
@@ -108,10 +101,28 @@ func Read(name string, r io.Reader, o Options) (*Table, error) {
 }
 
 func (t *Table) start(r io.Reader, o Options, rows int) error {
+	if f, size := regularFile(r); f != nil {
+		t.share = func() float64 {
+			at, _ := f.Seek(0, io.SeekCurrent) // it only moves a progress bar
+			return float64(at) / float64(max(size, 1))
+		}
+	} else if t.ctx.Done() != nil {
+		r = interruptible{t.ctx, r}
+	}
 	if err := t.open(r, o, 0); err != nil {
 		return err
 	}
 	return t.sample(rows)
+}
+
+// regularFile is r and its size, or nil if r is a pipe or any other stream.
+func regularFile(r io.Reader) (*os.File, int64) {
+	if f, ok := r.(*os.File); ok {
+		if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
+			return f, info.Size()
+		}
+	}
+	return nil, 0
 }
 
 func (t *Table) open(r io.Reader, o Options, depth int) error {
@@ -150,11 +161,10 @@ func (t *Table) open(r io.Reader, o Options, depth int) error {
 
 // randomAccess uses a file where it is, and holds any other stream in memory.
 func (t *Table) randomAccess(r io.Reader, buffered *bufio.Reader) (*io.SectionReader, error) {
-	if f, ok := r.(*os.File); ok {
-		info, statErr := f.Stat()
-		at, seekErr := f.Seek(0, io.SeekCurrent)
-		if start := at - int64(buffered.Buffered()); statErr == nil && seekErr == nil && info.Mode().IsRegular() {
-			return io.NewSectionReader(f, start, info.Size()-start), nil
+	if f, size := regularFile(r); f != nil {
+		if at, err := f.Seek(0, io.SeekCurrent); err == nil {
+			start := at - int64(buffered.Buffered())
+			return io.NewSectionReader(f, start, size-start), nil
 		}
 	}
 	var all pieces
@@ -168,7 +178,7 @@ func (t *Table) randomAccess(r io.Reader, buffered *bufio.Reader) (*io.SectionRe
 		} else if err != nil {
 			return nil, damaged(t.Name, err)
 		}
-		if err := cmp.Or(t.ctx.Err(), memory.Check("reading "+t.Name, 2*float64(size))); err != nil {
+		if err := memory.Check("reading "+t.Name, 2*float64(size)); err != nil {
 			return nil, err
 		}
 	}

@@ -26,9 +26,10 @@ func FromQuery(db *sql.DB, query string, args []any, o Options) (*Table, error) 
 	t := newTable("the query", o)
 	t.unit = "row"
 	t.typed = true
+	t.report(0)
 	rows, err := db.QueryContext(t.ctx, query, args...)
 	if err != nil {
-		return nil, queryError{"failed", err}
+		return t.ready(queryError{"failed", err})
 	}
 	t.closers = append(t.closers, rows)
 	types, err := rows.ColumnTypes()

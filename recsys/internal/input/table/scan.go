@@ -9,9 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
@@ -53,7 +50,6 @@ func (t *Table) scan(threads int, reuse bool, newWorker func() Worker) error {
 		return err
 	}
 	q := queue{table: t}
-	defer q.report(true)
 	var group sync.WaitGroup
 	for range threads {
 		worker := newWorker()
@@ -95,26 +91,14 @@ func (q *queue) take() (b block, index int, ok bool) {
 		q.err = tooManyRows(q.table.Name)
 	}
 	if q.err == nil && q.taken%guardBlocks == guardBlocks-1 {
-		q.report(false)
 		q.err = memory.Check("reading on in "+q.table.Name, guardBytes)
+	}
+	if q.err == nil {
+		q.table.report(q.rows)
 	}
 	q.failed = q.taken
 	q.taken++
 	return b, q.taken - 1, q.err == nil
-}
-
-// report shows the progress of a source that is large enough to take a while.
-func (q *queue) report(finished bool) {
-	t := q.table
-	if q.taken < guardBlocks-1 {
-		return
-	}
-	progress := loop.Progress{Task: "reading " + t.Name, Note: "about " + humanize.Comma(int64(q.rows)) + " rows", Finished: finished}
-	if t.share != nil {
-		progress.Total = 100
-		progress.Done = int(100 * t.share())
-	}
-	loop.Report(t.ctx, progress)
 }
 
 func (q *queue) fail(index int, err error) {

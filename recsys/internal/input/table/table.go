@@ -14,6 +14,8 @@ import (
 	"io"
 	"slices"
 	"time"
+
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
 // The limits on input. docs/limits.md states them.
@@ -55,12 +57,13 @@ type Table struct {
 	RowNumbers bool     // the first column is only the row numbers that pandas stored
 
 	traits
-	ctx     context.Context
-	next    func() (block, error) // errEnd after the last
-	share   func() float64        // of the source that next has given; nil if that is not known
-	pending []block               // read for Head, and still to be scanned
-	folder  *folderSource         // nil for a single source
-	closers []io.Closer
+	ctx      context.Context
+	next     func() (block, error) // errEnd after the last
+	share    func() float64        // of the source that next has given; nil if that is not known
+	pending  []block               // read for Head, and still to be scanned
+	folder   *folderSource         // nil for a single source
+	closers  []io.Closer
+	progress loop.Progress // as last reported
 
 	from    int           // the first line of data
 	least   int           // cells that a row must have
@@ -99,6 +102,7 @@ func (t *Table) noRows() error { return fmt.Errorf("%s has no rows", t.Name) }
 
 // Close releases the source.
 func (t *Table) Close() {
+	t.reportEnd()
 	for _, c := range slices.Backward(t.closers) {
 		_ = c.Close() // it was only read
 	}
