@@ -15,8 +15,8 @@ var webDriver = flag.String("webdriver", "", "chromedriver or geckodriver, for t
 const playground = `import "fmt"
 ids, titles := []string{}, map[string]string{"123456": "Amélie", "199999": "Zazie <b>dans</b> le métro"}
 for i := range 200_000 { ids = append(ids, fmt.Sprint(i)) }
-Interact(func(n int, film string) string { return fmt.Sprintf("n is %d, and the film is %s.", n, film) },
-	widgets.IntSlider("n", 1, 50, 10), widgets.Select("film", ids...).Titled(titles))`
+Interact(func(n int, film string, more []string) string { return fmt.Sprintf("n is %d, and the film is %s.%v", n, film, more) },
+	widgets.IntSlider("n", 1, 50, 10), widgets.Select("film", ids...).Titled(titles), widgets.MultiSelect("more", "tea", "cake"))`
 
 // startLab serves a notebook of one cell with the Jupyter that "prefbook lab" would use, and returns its address.
 func startLab(t *testing.T, code string) string {
@@ -52,8 +52,8 @@ func TestWidgetsInJupyterLab(t *testing.T) {
 func playWithWidgets(b *browser) {
 	const output, handle, search = ".widget-output", ".noUi-handle", ".widget-text input"
 	runCell := func() {
-		b.find(`.jp-Notebook-ExecutionIndicator[data-status="idle"]`, "")
-		b.click(b.find(".jp-Cell .jp-InputPrompt", ""))
+		b.find("#jp-main-statusbar", "Go (prefbook) | Idle")
+		b.click(b.find(".jp-Cell .cm-line", "Interact"))
 		b.click(b.find(`[data-command="notebook:run-cell-and-select-next"]`, ""))
 		b.find(output, "n is 10, and the film is 0.")
 	}
@@ -72,5 +72,9 @@ func playWithWidgets(b *browser) {
 	b.retype(b.find(search, ""), "metro")
 	b.find(output, "n is 1, and the film is 199999.")
 	b.find(".widget-select option", "<b>dans</b>")
+	b.click(b.find(".widget-select option", "cake"))
+	b.find(output, "[cake]")
+	b.click(b.find(".jupyter-widget-tag-close", ""))
+	b.find(output, "[]")
 	runCell()
 }

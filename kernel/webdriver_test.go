@@ -21,7 +21,7 @@ type browser struct {
 }
 
 // browserPatience is long, since JupyterLab's page is slow to load on a busy machine.
-const browserPatience = 2 * time.Minute
+const browserPatience = time.Minute
 
 func freePort(t *testing.T) int {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -30,7 +30,7 @@ func (r row) Number() string {
 
 // The classes keep formula renderers from reading a title's dollar signs.
 var pageTemplate = template.Must(template.New("").Parse(`<div class="tex2jax_ignore mathjax_ignore" style="display:flex;flex-wrap:wrap;gap:0.5em 2em;overflow-wrap:anywhere">
-{{- range .}}<div style="flex:1 1 15em;max-width:32em"><b>{{.Heading}}</b><ol style="margin:0.3em 0;padding-left:2em">
+{{- range $k, $_ := .}}<div style="flex:{{if $k}}3 1 19em{{else}}1 1 13em{{end}};max-width:36em"><b>{{.Heading}}</b><ol style="margin:0.3em 0;padding:0 0 0 2em">
 {{- range .Rows}}<li><span style="float:right;margin-left:1em">{{.Number}}</span>{{.Title}}
 {{- range .Reasons}}<small style="display:block;opacity:0.7;line-height:1.3">{{.}}</small>{{end}}</li>{{end -}}
 </ol><small>{{.Note}}</small></div>{{end}}</div>`))
