@@ -24,7 +24,7 @@ const (
 )
 
 // kernelSource lists the parts of the module that go into a kernel.
-var kernelSource = []string{"go.mod", "go.sum", "internal", "recsys", "kernel/builder", "kernel/cachedir", "kernel/internal", entryDir}
+var kernelSource = []string{"go.mod", "go.sum", "internal", "recsys", "kernel/builder", "kernel/cachedir", "kernel/internal", "kernel/widgets", entryDir}
 
 // cached returns the folder that is stored under key, calling fill if there is none, or only a damaged one.
 func cached(key string, fill func(empty string) error) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -17,11 +18,13 @@ type Env struct {
 	Python string // path of its interpreter
 }
 
+var essentials = []string{"jupyterlab", "nbclient", "nbconvert"}
+
 // Find returns the Jupyter on PATH if it is complete, and otherwise a private, pinned one in the
 // user's cache, which it installs on first use, reporting to log. modules names further Python
 // modules that the caller needs, each as NAME or NAME>=MAJOR; the private environment has jupyter_kernel_test.
 func Find(ctx context.Context, log io.Writer, modules ...string) (Env, error) {
-	modules = append([]string{"jupyterlab", "nbclient", "nbconvert"}, modules...)
+	modules = slices.Concat(essentials, modules)
 	for _, python := range pythonsOnPath() {
 		if env := (Env{python}); env.has(ctx, modules) {
 			return env, nil

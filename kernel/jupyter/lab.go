@@ -6,7 +6,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -25,7 +27,12 @@ func FindLab(ctx context.Context, log io.Writer) (Env, error) {
 	if underHub() {
 		return Find(ctx, log)
 	}
-	return Find(ctx, log, "jupyterlab_widgets>=3")
+	const widgets = "jupyterlab_widgets>=3"
+	env, err := Find(ctx, log, widgets)
+	if own := pythonsOnPath(); err == nil && len(own) > 0 && !slices.Contains(own, env.Python) {
+		fmt.Fprintf(log, "Using a private JupyterLab, since yours lacks one of %s.\n", strings.Join(append(essentials, widgets), ", "))
+	}
+	return env, err
 }
 
 func underHub() bool { return os.Getenv("JUPYTERHUB_SERVICE_URL") != "" }

@@ -56,6 +56,28 @@ func TestPrivateEnvironmentIsInstalledOnceAndWhole(t *testing.T) {
 	}
 }
 
+func TestLabLeavesAJupyterWithoutWidgetsAlone(t *testing.T) {
+	home, bin := t.TempDir(), t.TempDir()
+	usePythonFolders(t)
+	log := filepath.Join(home, "log")
+	for name, value := range map[string]string{"HOME": home, "XDG_CACHE_HOME": home, "PATH": bin, "LOG": log, "JUPYTERHUB_SERVICE_URL": ""} {
+		t.Setenv(name, value)
+	}
+	script := strings.Replace(fakePython, "case $2", "case $* in *jupyterlab_widgets\\>=3) exit 1 ;; esac\ncase $2", 1)
+	for _, name := range []string{"python3", "jupyter"} {
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(script), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if env, err := Find(t.Context(), t.Output()); err != nil || strings.HasPrefix(env.Python, home) {
+		t.Errorf("to run notebooks, found %s (%v)", env.Python, err)
+	}
+	var said strings.Builder
+	if env, err := FindLab(t.Context(), &said); err != nil || !strings.HasPrefix(env.Python, home) || !strings.Contains(said.String(), "jupyterlab_widgets") {
+		t.Errorf("for lab, found %s (%v), and said %q", env.Python, err, &said)
+	}
+}
+
 func usePythonFolders(t *testing.T, patterns ...string) {
 	usual := pythonFolders
 	pythonFolders = patterns

@@ -63,7 +63,7 @@ func serve(cmd *cobra.Command, lab jupyter.Lab) error {
 	)
 	setup, settingUp := errgroup.WithContext(ctx)
 	setup.Go(func() (err error) {
-		env, err = jupyter.Find(settingUp, log)
+		env, err = jupyter.FindLab(settingUp, log)
 		return err
 	})
 	setup.Go(func() (err error) {

@@ -90,7 +90,10 @@ func (c Choice) draw(f *form, label string, set func(any)) *model {
 // drawSeveral shows the chosen options as tags, which can be removed, dragged into order, or typed.
 func (c Choice) drawSeveral(f *form, label string, labels []string, set func(any)) *model {
 	s := newSearch(f, label, c.IDs, labels)
-	tags := f.open(controlsModule, "TagsInput", object{"value": []string{}, "placeholder": "nothing chosen", "layout": f.wide.reference()})
+	tags := f.open(controlsModule, "TagsInput", object{
+		"allowed_tags": []string{}, // for any; the view fails on its own default
+		"placeholder":  "nothing chosen", "layout": f.wide.reference(),
+	})
 	var chosen []int
 	show := func(options []int) (ids []string) {
 		chosen = nil
