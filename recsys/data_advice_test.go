@@ -146,6 +146,11 @@ var refusals = []struct {
 	{"Up,Heat,user\n4,2,7\n", `}.Grid("")`, []string{"7 Heat 2|7 Up 4"}},
 	{"StartDate,Progress,ResponseId,Language,Q1\n2024-01-01,100,R_1,EN,4\n", `}.Grid("")`, []string{"R_1 Q1 4"}},
 
+	{"id,q1,q2\nkim,1,2\nlee,2,2\n", `}.Wide("")`, []string{"[q1 q2] kim:10 lee:00", "[q1 q2] kim:01 lee:11"}},
+	{"id,q1,q2\nkim,yes,no\nlee,unsure,yes\n", `}.Wide("")`, []string{"[q1 q2] kim:10 lee:?1"}},
+	{"id,town,q1,age\nkim,Ayr,yes,30\nlee,Ely,no,41\n", `}.Wide("")`, []string{"[q1] kim:1 lee:0"}},
+	{"user,item,vote\nkim,a,Aye\nkim,b,Nay\n", `}.Events(recsys.Columns{})`, []string{"[a b] kim:10", "[a b] kim:01"}},
+
 	{"1,2,3,4\n", `}.Pairs(recsys.PairColumns{})`, []string{"1:2>3", "1:2>3"}},
 	{"home,away,result,referee\np,q,H,r\nq,r,A,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r"}},
 	{"winner,loser,score\np,q,2-1\nq,r,1-1\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},

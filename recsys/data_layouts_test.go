@@ -285,7 +285,10 @@ func leadsTo(want string, refusal error, pastes int) bool {
 }
 
 func TestPlantedTablesAreReadRightlyOrRefusedInAnyLayout(t *testing.T) {
-	const layouts = 150
+	layouts := 100
+	if *allFolds {
+		layouts = 1000
+	}
 	path := filepath.Join(t.TempDir(), "planted.csv")
 	for _, kind := range []struct {
 		name  string
@@ -307,7 +310,6 @@ func TestPlantedTablesAreReadRightlyOrRefusedInAnyLayout(t *testing.T) {
 			case err != nil && leadsTo(planted.want, err, 3):
 				advised++
 			case err != nil:
-				if os.Getenv("SHOW") == kind.name { t.Logf("%.150s\n%v", text, err) } //DEBUG
 			case describePlanted(result) == planted.want:
 				right++
 			default:

@@ -115,10 +115,14 @@ func offerItemColumns(t *table.Table, err error) error {
 		before = len(columns)
 		columns = slices.DeleteFunc(columns, func(c int) bool {
 			sample := t.Sample(c)
-			return len(sample) == 0 || rowLabelNames.Has(t.Heading(c)) || slices.ContainsFunc(sample, func(cell string) bool {
-				x, ok := parseRank(cell)
-				return !ok && !table.IsMissing(cell) || x > float64(before)
-			})
+			ranks, largest := 0, 0.0
+			for _, cell := range sample {
+				if x, ok := parseRank(cell); ok {
+					ranks++
+					largest = max(largest, x)
+				}
+			}
+			return 2*ranks <= len(sample) || largest > float64(before) || rowLabelNames.Has(t.Heading(c))
 		})
 	}
 	if len(columns) < 2 || t.Header == nil {

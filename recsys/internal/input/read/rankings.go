@@ -71,7 +71,7 @@ func (s Source) rankLayouts(c RankColumns) ([2]table.Layout, error) {
 func (s Source) locateRanks(t *table.Table, layouts [2]table.Layout) (table.Layout, []int, error) {
 	people, contests := layouts[0], layouts[1]
 	l := people
-	if !t.Fits(people) && t.Fits(contests) {
+	if t.Named(contests) > t.Named(people) {
 		l = contests
 	}
 	at, err := t.Locate(l, s.NoHeader)

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,5 +40,5 @@ func (s Source) clock(t *table.Table, column int) (table.Clock, error) {
 
 // badTime adds the way of reading no times, by the setting of their column.
 func badTime(err error, setting string) error {
-	return table.Refuse(err, table.If("the times are not needed", table.Settings{setting: table.Ignore}))
+	return table.Refuse(err, table.If(fmt.Sprintf("the times (%s) are not needed", setting), table.Settings{setting: table.Ignore}))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
@@ -95,6 +96,28 @@ func notAFlag(cell string) error {
 	return fmt.Errorf("%.80q is not known to mean yes or no: list the codes in Source.Yes, Source.No and Source.Missing", cell)
 }
 
+// flagWays offers both readings of cells that hold just two codes. Beside the usual yes and no, a third is no answer.
+func (c *codes) flagWays(cell string, cells []string) []table.Way {
+	var known, unknown []string
+	for _, code := range sortedSet(append(cells, cell)) {
+		if value, ok := c.flag(code); !ok {
+			unknown = append(unknown, code)
+		} else if !math.IsNaN(value) {
+			known = append(known, code)
+		}
+	}
+	switch all := sortedSet(slices.Concat(known, unknown)); {
+	case len(all) == 2 && !c.ownYes && !c.ownNo:
+		reading := func(yes, no string) table.Way {
+			return table.If(fmt.Sprintf("%q means yes", yes), table.Settings{"Source.Yes": []string{yes}, "Source.No": []string{no}})
+		}
+		return []table.Way{reading(all[0], all[1]), reading(all[1], all[0])}
+	case len(known) > 1 && len(unknown) <= 2:
+		return []table.Way{noValue(unknown...)}
+	}
+	return nil
+}
+
 // valueKind says what a column of values may hold, besides missing values.
 type valueKind int
 
@@ -144,7 +167,7 @@ func (p *valueParser) number(cell string) (float64, error) {
 		if value, ok := p.codes.flag(cell); ok {
 			return value, nil
 		}
-		return 0, fmt.Errorf("%w; for amounts, set Source.Counts instead", notAFlag(cell))
+		return 0, table.Refuse(fmt.Errorf("%w; for amounts, set Source.Counts instead", notAFlag(cell)), p.codes.flagWays(cell, p.sample())...)
 	}
 	if p.coded {
 		if value, ok := p.codes.declared(cell); ok {

@@ -265,7 +265,7 @@ func (w *wideTable) addRow(cells []string, line int) error {
 		value, ok := w.codes.flag(cells[c])
 		switch {
 		case !ok:
-			return w.CellError(line, c, fmt.Errorf("%w (Source.Wide can also skip a column, or take it as the labels)", notAFlag(cells[c])))
+			return w.CellError(line, c, w.refuse(cells[c]))
 		case value == 0:
 			continue
 		case value == 1:
@@ -276,6 +276,28 @@ func (w *wideTable) addRow(cells []string, line int) error {
 		stored++
 	}
 	return w.room.Add(build.IDBytes + len(name) + build.CellBytes*stored)
+}
+
+// refuse offers to skip the columns that are mostly not yes or no, if others are; and else to read the codes.
+func (w *wideTable) refuse(cell string) error {
+	const enoughCells = 100_000
+	problem := fmt.Errorf("%w (Source.Wide can also skip a column, or take it as the labels)", notAFlag(cell))
+	var others []int
+	var cells []string
+	for _, c := range w.columns {
+		sample := w.Sample(c)
+		if 2*w.notFlags(sample) > len(sample) && (len(setOf(sample)) > 2 || w.notFlags(sample) == len(sample)) {
+			others = append(others, c)
+		}
+		if len(cells) < enoughCells {
+			cells = append(cells, sample...)
+		}
+	}
+	ways := w.codes.flagWays(cell, cells)
+	if len(ways) < 2 && len(others) > 0 && len(others) < len(w.columns) {
+		ways = []table.Way{skipping(w.Table, "the other columns hold the answers", others...)}
+	}
+	return table.Refuse(problem, ways...)
 }
 
 // notFlags counts the cells that cannot be in a binary table.

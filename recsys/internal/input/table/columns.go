@@ -121,14 +121,21 @@ func (t *Table) join(column int, setting string, names []string) error {
 func (t *Table) Joined(column int) []int { return t.joined[column] }
 
 // Fits reports whether the header, or a row that may be one, has a column for each role that l needs.
-func (t *Table) Fits(l Layout) bool {
+func (t *Table) Fits(l Layout) bool { return t.Named(l) == l.needed() }
+
+// Named is the most roles, of those that l needs, for which the header or a row that may be one has a column.
+func (t *Table) Named(l Layout) (most int) {
 	l, _ = t.splitJoins(l)
-	return slices.ContainsFunc(t.HeaderCandidates(), func(names []string) bool {
-		return !slices.ContainsFunc(l.Roles, func(role Role) bool {
-			c, _ := role.find(names, nil)
-			return c == None && !role.Optional
-		})
-	})
+	for _, names := range t.HeaderCandidates() {
+		found := 0
+		for _, role := range l.Roles {
+			if c, _ := role.find(names, nil); c != None && !role.Optional {
+				found++
+			}
+		}
+		most = max(most, found)
+	}
+	return most
 }
 
 // HeaderCandidates gives the header, or until it is settled the rows that may be one.
@@ -198,7 +205,7 @@ func (t *Table) unexplained(l Layout, columns []int) []int {
 
 // lacks is the error for roles that have no column. Where there are few ways to give them one, it offers each.
 func (t *Table) lacks(l Layout, columns []int, lacking []Role) error {
-	const mostChoices = 3
+	const mostChoices = 4
 	var holds []string
 	for _, role := range lacking {
 		holds = append(holds, role.Holds)
