@@ -36,9 +36,10 @@ func forEachNotebook(t *testing.T, exercises bool, test func(t *testing.T, conte
 
 // checks holds what is asked of a notebook's outputs, beyond that it runs.
 var checks = map[string]func(t *testing.T, r run, synthetic bool){
-	"02-plpa.ipynb":         checkPLPAVerdicts,
-	"03-logistic-pca.ipynb": checkLogisticPCAVerdicts,
-	ownData:                 checkClub,
+	"02-plpa.ipynb":           checkPLPAVerdicts,
+	"03-logistic-pca.ipynb":   checkLogisticPCAVerdicts,
+	"05-your-own-model.ipynb": checkOwnModelVerdicts,
+	ownData:                   checkClub,
 }
 
 func TestNotebooksRun(t *testing.T) {

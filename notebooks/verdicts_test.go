@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -191,4 +192,21 @@ func checkLogisticPCAVerdicts(t *testing.T, r run, synthetic bool) {
 func TestShippedVerdictsFollowFromTheirTables(t *testing.T) {
 	checkPLPAVerdicts(t, outputsOf(shipped("02-plpa.ipynb")), false)
 	checkLogisticPCAVerdicts(t, outputsOf(shipped("03-logistic-pca.ipynb")), false)
+}
+
+var ownModelVerdict = regexp.MustCompile(`(?m)^"(.+)" (beats|loses to|cannot be told from) "(.+)": `)
+
+func checkOwnModelVerdicts(t *testing.T, r run, _ bool) {
+	found := ownModelVerdict.FindAllStringSubmatch(r.text, -1)
+	if len(found) != 6 {
+		t.Fatalf("found the verdicts %q, want six", found)
+	}
+	for k, v := range found {
+		metric := []string{"catalogue NDCG@10", "NDCG@10"}[k/3]
+		means := r.with(t, "model", metric)[0]
+		lead := number(means.row(t, "model", v[1])[metric]) - number(means.row(t, "model", v[3])[metric])
+		if v[2] == "beats" && lead < 0 || v[2] == "loses to" && lead > 0 {
+			t.Errorf("%s, but the table gives it a lead of %v", v[0], lead)
+		}
+	}
 }
