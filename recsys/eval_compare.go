@@ -57,7 +57,7 @@ func (c Compare) resume(ctx context.Context, task string, folds []fold, first ma
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", task, err)
 	}
-	result := &Comparison{names: plan.Names, reports: reports, compare: c.setup(), program: digest.Program}
+	result := &Comparison{results: eval.Comparison{Reports: reports, Names: plan.Names, Baseline: c.Baseline}, compare: c.setup(), program: digest.Program}
 	for _, f := range folds {
 		if split, ok := f.source.(ratingsSplit); ok {
 			result.splits = append(result.splits, split)
@@ -96,7 +96,7 @@ func (c Compare) plan(task string, folds []fold) (eval.Plan, error) {
 		plan.Folds = append(plan.Folds, folds[f].Fold)
 		for m, model := range c.Models {
 			for repeat := range plan.Seeds[m] {
-				fitter, seed := seeded(model, drawOf(f, repeat, plan.Seeds[m]))
+				fitter, seed := seeded(model, eval.Draw(f, repeat, plan.Seeds[m]))
 				job := eval.Job{Model: m, Fold: f, Repeat: repeat, Seed: seed}
 				plan.Jobs = append(plan.Jobs, job)
 				fitters[job] = fitter

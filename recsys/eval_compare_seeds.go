@@ -1,39 +1,19 @@
 package recsys
 
 import (
-	"math/rand/v2"
+	"cmp"
 	"strconv"
 
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
-// seedsOf is how many times a model is fitted on each fold. The default is the fewest that give the
-// variance across seeds two degrees of freedom: on one, an interval is 12.7 standard errors wide.
+// seedsOf is how many times a model is fitted on each fold.
 func (c Compare) seedsOf(model Fitter, folds int) int {
-	_, random := reseed(model, 1)
-	switch {
-	case !random:
+	if _, random := reseed(model, 1); !random {
 		return 1
-	case c.Seeds > 0:
-		return c.Seeds
-	case folds == 1:
-		return 3
 	}
-	return 2
-}
-
-// drawOf numbers a job's seed; 0 is the fitter's own. Repeated fits have other seeds on every fold, since a
-// seed's luck can carry over from one fold to the next.
-func drawOf(fold, repeat, seeds int) int {
-	if seeds == 1 {
-		return 0
-	}
-	return fold<<16 + repeat
-}
-
-// drawnSeed is a hash, so that the runs of Seed 1 are not those of Seed 2. It fits any integer of 32 bits.
-func drawnSeed(own int64, draw int) int64 {
-	return int64(rand.NewPCG(uint64(own), uint64(draw)).Uint64() >> 33)
+	return cmp.Or(c.Seeds, eval.UsualSeeds(folds))
 }
 
 // seeded is the fitter of a draw, and the text of its seed if it has one that is known.
@@ -46,7 +26,7 @@ func seeded(f Fitter, draw int) (_ Fitter, seed string) {
 		return f, seed
 	}
 	if hasSeed(unnamed(f)) {
-		seed = strconv.FormatInt(drawnSeed(own, draw), 10)
+		seed = strconv.FormatInt(eval.DrawnSeed(own, draw), 10)
 	}
 	f, _ = reseed(f, draw)
 	return f, seed
@@ -60,7 +40,7 @@ func reseed(f Fitter, draw int) (_ Fitter, random bool) {
 		return f, nested
 	}
 	own, _ := settings.Seed(f)
-	changed, err := with(f, "Seed", float64(drawnSeed(own, draw)))
+	changed, err := with(f, "Seed", float64(eval.DrawnSeed(own, draw)))
 	if err != nil {
 		return f, nested
 	}

@@ -110,8 +110,8 @@ func TestARunCanBeRepeatedFromItsSeed(t *testing.T) {
 	for _, n := range c.ByPopularity().Col("held out").Float() {
 		heldOut += n
 	}
-	if c.reports[0].Cases != split.Test.Len() || int(heldOut) != 2*split.Test.Len() {
-		t.Errorf("seeds multiply the counts: %v cases, and %v held out", c.reports[0].Cases, heldOut)
+	if c.results.Reports[0].Cases != split.Test.Len() || int(heldOut) != 2*split.Test.Len() {
+		t.Errorf("seeds multiply the counts: %v cases, and %v held out", c.results.Reports[0].Cases, heldOut)
 	}
 }
 

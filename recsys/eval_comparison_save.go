@@ -1,7 +1,6 @@
 package recsys
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,34 +14,8 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
-
-const (
-	comparisonFormat  = "prefbook comparison"
-	comparisonVersion = 2
-)
-
-type comparisonHeader struct {
-	Format  string
-	Version int
-}
-
-// savedComparison is a Comparison as JSON. docs/experiments.md describes it.
-type savedComparison struct {
-	comparisonHeader
-	Program         string
-	Models, Metrics []savedValue
-	Baseline        string
-	Seeds           int
-	Results         eval.Reports
-	Splits          [][]byte
-}
-
-// savedValue is a fitter or a metric. One that is not plain data has only its name.
-type savedValue struct {
-	Name  string
-	Value json.RawMessage `json:",omitempty"`
-}
 
 // Setup gives the Compare that made the comparison, without its Folder and Cluster, and its folds if they are
 // of ratings. To rerun a loaded comparison, first put back any fitters and metrics that could not be saved.
@@ -62,24 +35,10 @@ func (c Compare) setup() Compare {
 // Save writes the results and their Setup, with the ratings, as JSON. The file is replaced all at once or not
 // at all, and only if it is a saved comparison itself.
 func (c *Comparison) Save(path string) error {
-	if holdsSomethingElse(path) {
-		return fmt.Errorf("cannot save to %s: that file is not a saved comparison, and would be lost: choose another name, or delete it first", path)
+	if err := store.CheckReplaceable(path, "comparison", `"`+eval.Format+`"`); err != nil {
+		return err
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(c) })
-}
-
-func holdsSomethingElse(path string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
-		return false // there is nothing to lose, or else writing will fail and say why
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return true
-	}
-	defer f.Close()
-	start, _ := io.ReadAll(io.LimitReader(f, 64))
-	return !bytes.Contains(start, []byte(`"`+comparisonFormat+`"`))
 }
 
 // LoadComparison reads what a Comparison's Save wrote.
@@ -100,19 +59,16 @@ func LoadComparison(path string) (*Comparison, error) {
 
 // MarshalJSON gives what Save writes.
 func (c *Comparison) MarshalJSON() ([]byte, error) {
-	if len(c.reports) == 0 {
+	if len(c.results.Reports) == 0 {
 		return nil, errors.New("the comparison is empty")
 	}
 	program, err := c.program()
 	if err != nil {
 		return nil, err
 	}
-	saved := savedComparison{
-		comparisonHeader: comparisonHeader{comparisonFormat, comparisonVersion},
-		Program:          program, Baseline: c.compare.Baseline, Seeds: c.compare.Seeds, Results: c.reports,
-	}
+	saved := eval.Saved{Program: program, Baseline: c.compare.Baseline, Seeds: c.compare.Seeds, Results: c.results.Reports}
 	for m, model := range c.compare.Models {
-		saved.Models = append(saved.Models, savedAs(c.names[m], unnamed(model)))
+		saved.Models = append(saved.Models, savedAs(c.results.Names[m], unnamed(model)))
 	}
 	for _, metric := range c.compare.Metrics {
 		saved.Metrics = append(saved.Metrics, savedAs(metric.String(), metric))
@@ -124,34 +80,34 @@ func (c *Comparison) MarshalJSON() ([]byte, error) {
 		}
 		saved.Splits = append(saved.Splits, compressed)
 	}
-	return json.Marshal(saved)
+	return saved.Encode()
 }
 
-func savedAs(name string, value any) savedValue {
+func savedAs(name string, value any) eval.SavedValue {
 	if missing, ok := value.(missingFitter); ok {
-		return missing.savedValue
+		return missing.SavedValue
 	}
 	text, _ := settings.Encode(value) // its results are worth saving all the same
-	return savedValue{name, text}
+	return eval.SavedValue{Name: name, Value: text}
 }
 
 // UnmarshalJSON reads what MarshalJSON gave.
 func (c *Comparison) UnmarshalJSON(text []byte) error {
-	saved, err := parseComparison(text)
+	saved, err := eval.ParseSaved(text)
 	if err != nil {
 		return err
 	}
 	loaded := Comparison{
-		reports: saved.Results,
+		results: eval.Comparison{Reports: saved.Results, Baseline: saved.Baseline},
 		compare: Compare{Baseline: saved.Baseline, Seeds: saved.Seeds},
 		program: func() (string, error) { return saved.Program, nil },
 	}
 	for _, model := range saved.Models {
-		loaded.names = append(loaded.names, model.Name)
-		loaded.compare.Models = append(loaded.compare.Models, Named(model.Name, model.fitter()))
+		loaded.results.Names = append(loaded.results.Names, model.Name)
+		loaded.compare.Models = append(loaded.compare.Models, Named(model.Name, loadedFitter(model)))
 	}
 	for _, metric := range saved.Metrics {
-		loaded.compare.Metrics = append(loaded.compare.Metrics, metric.metric())
+		loaded.compare.Metrics = append(loaded.compare.Metrics, loadedMetric(metric))
 	}
 	for k, compressed := range saved.Splits {
 		split, err := decompressSplit(compressed)
@@ -164,26 +120,6 @@ func (c *Comparison) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-func parseComparison(text []byte) (saved savedComparison, err error) {
-	var header comparisonHeader
-	if err := json.Unmarshal(text, &header); err != nil {
-		return saved, fmt.Errorf("it is not a saved comparison, or is cut short: %w", err)
-	}
-	if header.Format != comparisonFormat {
-		return saved, errors.New("it is not a saved comparison")
-	}
-	if header.Version > comparisonVersion {
-		return saved, fmt.Errorf("it has format %d, from a newer prefbook than this one", header.Version)
-	}
-	if err := json.Unmarshal(text, &saved); err != nil {
-		return saved, err
-	}
-	if len(saved.Models) == 0 || len(saved.Models) != len(saved.Results) {
-		return saved, fmt.Errorf("it has %d models, and results for %d", len(saved.Models), len(saved.Results))
-	}
-	return saved, nil
-}
-
 func decompressSplit(compressed []byte) (ratingsSplit, error) {
 	data, err := eval.Decompress(compressed)
 	if err != nil {
@@ -192,7 +128,7 @@ func decompressSplit(compressed []byte) (ratingsSplit, error) {
 	return decodeSplit(data)
 }
 
-func (v savedValue) fitter() Fitter {
+func loadedFitter(v eval.SavedValue) Fitter {
 	if v.Value == nil {
 		return missingFitter{v, errors.New("it is your own, and only its name was saved")}
 	}
@@ -203,8 +139,8 @@ func (v savedValue) fitter() Fitter {
 	return fitter
 }
 
-// metric stands in for one of the user's own with one that lacks its Of, and so is refused until it is put back.
-func (v savedValue) metric() Metric {
+// loadedMetric stands in for one of the user's own with one that lacks its Of, and so is refused until it is put back.
+func loadedMetric(v eval.SavedValue) Metric {
 	metric, err := settings.Decode[Metric](v.Value)
 	if err != nil {
 		return HeldOutMetric{Name: v.Name}
@@ -214,7 +150,7 @@ func (v savedValue) metric() Metric {
 
 // missingFitter keeps the place of a fitter that could not be loaded.
 type missingFitter struct {
-	savedValue
+	eval.SavedValue
 	cause error
 }
 

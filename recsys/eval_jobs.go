@@ -5,11 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
@@ -82,124 +79,49 @@ func (j Job) Run(ctx context.Context, data []byte) (result []byte, err error) {
 	return report.Encode()
 }
 
-// jobWriter turns the jobs of a plan into plain data.
-type jobWriter struct {
-	folds   []fold
-	splits  []string // the folds' hashes
-	metrics []Metric
-	fitters map[eval.Job]Fitter
-}
-
-func newJobWriter(folds []fold, metrics []Metric, fitters map[eval.Job]Fitter) (jobWriter, error) {
-	w := jobWriter{folds: folds, metrics: metrics, fitters: fitters}
-	for _, f := range folds {
-		if f.source == nil {
-			return w, fmt.Errorf("splits of %s have no key, and so cannot be used with a Folder or a Cluster", f.Noun())
-		}
-		hash, err := digest.Of(f.source)
-		if err != nil {
-			return w, err
-		}
-		w.splits = append(w.splits, hash)
+// place says where a plan's jobs are kept and run, if not just in this process.
+func (c Compare) place(plan *eval.Plan, folds []fold, fitters map[eval.Job]Fitter) (err error) {
+	if c.Folder == "" && isNil(c.Cluster) {
+		return nil
 	}
-	return w, nil
-}
-
-const howToLinkIn = `a fitter of your own must be a compiled struct of exported settings. In a notebook, move it from its cell ` +
-	`into a package, run "prefbook install --with FOLDER", and restart the kernel; in a program, pass it to recsys.Register`
-
-// plain fails for a job that depends on code of which the program's hash knows nothing.
-func (w jobWriter) plain(job eval.Job) (Job, error) {
-	fitter, err := settings.Encode(unnamed(w.fitters[job]))
-	if err != nil {
-		return Job{}, fmt.Errorf("%w: %s", err, howToLinkIn)
+	w := eval.JobWriter{Fitters: map[eval.Job]any{}, Metrics: each(c.Metrics, func(m Metric) fmt.Stringer { return m })}
+	for job, fitter := range fitters {
+		w.Fitters[job] = unnamed(fitter)
 	}
-	plain := Job{Fitter: fitter, Split: w.splits[job.Fold]}
-	for _, metric := range w.metrics {
-		text, err := settings.Encode(metric)
-		if err != nil {
-			return Job{}, fmt.Errorf("the metric %q is your own, and only built-in ones can be measured there", metric)
-		}
-		plain.Metrics = append(plain.Metrics, text)
-	}
-	return plain, nil
-}
-
-// files names the file that keeps each job. One that is not plain data has none, and so is always rerun.
-func (w jobWriter) files(folder string) (map[eval.Job]string, error) {
-	program, err := digest.Program()
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, fmt.Errorf("the Folder: %w", err)
-	}
-	files := map[eval.Job]string{}
-	for job := range w.fitters {
-		plain, err := w.plain(job)
-		if err != nil {
-			continue
-		}
-		key, err := digest.Of([]any{program, plain})
-		if err != nil {
-			return nil, err
-		}
-		files[job] = filepath.Join(folder, key+".job")
-	}
-	return files, nil
-}
-
-// onCluster refuses, before anything is sent, a plan that cannot go to a cluster.
-func (w jobWriter) onCluster(cluster Cluster, plan eval.Plan) (eval.Runner, error) {
 	sources := map[string]ratingsSplit{}
-	for k, f := range w.folds {
-		source, ok := f.source.(ratingsSplit)
-		if !ok {
-			return nil, fmt.Errorf("only ratings and counts can go to a cluster, and these are %s: leave Cluster out", f.Noun())
-		}
-		sources[w.splits[k]] = source
-	}
-	plain := map[eval.Job]Job{}
-	for _, job := range plan.Jobs {
-		var err error
-		plain[job], err = w.plain(job)
+	for _, f := range folds {
+		hash, err := w.AddSplit(f.Noun(), f.source)
 		if err != nil {
-			return nil, fmt.Errorf("%s cannot go to a cluster: %w", plan.Names[job.Model], err)
+			return err
 		}
+		source, ok := f.source.(ratingsSplit)
+		if !ok && !isNil(c.Cluster) {
+			return fmt.Errorf("only ratings and counts can go to a cluster, and these are %s: leave Cluster out", f.Noun())
+		}
+		sources[hash] = source
 	}
-	data := func(split string) ([]byte, error) {
-		source, ok := sources[split]
+	if !isNil(c.Cluster) {
+		plain, err := w.All(*plan)
+		if err != nil {
+			return err
+		}
+		plan.Elsewhere = onCluster(c.Cluster, plain, sources)
+	}
+	if c.Folder != "" {
+		plan.Files, err = w.Files(c.Folder)
+	}
+	return err
+}
+
+func onCluster(cluster Cluster, plain map[eval.Job]eval.PlainJob, splits map[string]ratingsSplit) eval.Runner {
+	data := func(hash string) ([]byte, error) {
+		source, ok := splits[hash]
 		if !ok {
 			return nil, errors.New("no job has that split")
 		}
 		return source.encode()
 	}
 	return func(ctx context.Context, jobs []eval.Job, done func(int, []byte, error)) error {
-		batch := Batch{Data: data, Done: done}
-		for _, job := range jobs {
-			batch.Jobs = append(batch.Jobs, plain[job])
-		}
-		return cluster.RunJobs(ctx, batch)
-	}, nil
-}
-
-// place says where a plan's jobs are kept and run, if not just in this process.
-func (c Compare) place(plan *eval.Plan, folds []fold, fitters map[eval.Job]Fitter) error {
-	if c.Folder == "" && isNil(c.Cluster) {
-		return nil
+		return cluster.RunJobs(ctx, Batch{Jobs: each(jobs, func(job eval.Job) Job { return Job(plain[job]) }), Data: data, Done: done})
 	}
-	w, err := newJobWriter(folds, c.Metrics, fitters)
-	if err != nil {
-		return err
-	}
-	if !isNil(c.Cluster) {
-		plan.Elsewhere, err = w.onCluster(c.Cluster, *plan)
-		if err != nil {
-			return err
-		}
-	}
-	if c.Folder != "" {
-		plan.Files, err = w.files(c.Folder)
-	}
-	return err
 }

@@ -1,17 +1,12 @@
 package recsys
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
-	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
@@ -64,30 +59,7 @@ func (m NDCG) String() string {
 	return atDepth("NDCG", m.K)
 }
 
-func (m NDCG) measure() eval.Measure {
-	gain := metrics.Exponential
-	if m.LinearGain {
-		gain = metrics.Linear
-	}
-	return eval.Measure{
-		Needs:  "a held-out rating with any gain",
-		Gain:   m.gain,
-		Bounds: eval.Share,
-		OfUser: func(o *eval.Outcome) (_, _ float64) { return eval.Defined(o.List.NDCG(depthOf(m.K), gain, o.Zero)) },
-	}
-}
-
-// gain spells the gain out.
-func (m NDCG) gain(zero float64) string {
-	r := "r"
-	if zero < 0 {
-		r = fmt.Sprintf("(r + %g)", -zero)
-	}
-	if m.LinearGain {
-		return r
-	}
-	return "2^" + r + " − 1"
-}
+func (m NDCG) measure() eval.Measure { return eval.NDCG(m.K, m.LinearGain) }
 
 // Of measures one list: item k has ratings[k] and scores[k].
 func (m NDCG) Of(ratings, scores []float64) (float64, error) { return ofList(m, ratings, scores) }
@@ -98,7 +70,7 @@ type PairAccuracy struct{}
 
 func (PairAccuracy) String() string { return "pair accuracy" }
 
-func (PairAccuracy) measure() eval.Measure { return pairMeasure(metrics.Pairs.Accuracy, 0) }
+func (PairAccuracy) measure() eval.Measure { return eval.OfPairs(metrics.Pairs.Accuracy, 0) }
 
 // Of measures one list: item k has ratings[k] and scores[k].
 func (m PairAccuracy) Of(ratings, scores []float64) (float64, error) {
@@ -110,25 +82,17 @@ type KendallTau struct{}
 
 func (KendallTau) String() string { return "Kendall's τ" }
 
-func (KendallTau) measure() eval.Measure { return pairMeasure(metrics.Pairs.Tau, -1) }
+func (KendallTau) measure() eval.Measure { return eval.OfPairs(metrics.Pairs.Tau, -1) }
 
 // Of measures one list: item k has ratings[k] and scores[k].
 func (m KendallTau) Of(ratings, scores []float64) (float64, error) { return ofList(m, ratings, scores) }
-
-func pairMeasure(of func(metrics.Pairs) (float64, bool), least float64) eval.Measure {
-	return eval.Measure{
-		Bounds: eval.Bounds{Low: least, High: 1},
-		Needs:  "two held-out ratings that differ",
-		OfUser: func(o *eval.Outcome) (_, _ float64) { return eval.Defined(of(o.List.Pairs())) },
-	}
-}
 
 // MAE is the mean absolute error over all held-out ratings. It needs a RatingPredictor. Lower is better.
 type MAE struct{}
 
 func (MAE) String() string { return "MAE" }
 
-func (MAE) measure() eval.Measure { return errorMeasure(1) }
+func (MAE) measure() eval.Measure { return eval.Error(1) }
 
 // Of measures one list of predictions, without clipping them.
 func (m MAE) Of(ratings, predictions []float64) (float64, error) {
@@ -140,20 +104,11 @@ type RMSE struct{}
 
 func (RMSE) String() string { return "RMSE" }
 
-func (RMSE) measure() eval.Measure { return errorMeasure(2) }
+func (RMSE) measure() eval.Measure { return eval.Error(2) }
 
 // Of measures one list of predictions, without clipping them.
 func (m RMSE) Of(ratings, predictions []float64) (float64, error) {
 	return ofList(m, ratings, predictions)
-}
-
-func errorMeasure(power float64) eval.Measure {
-	return eval.Measure{
-		Task: eval.PredictRatings, Root: power == 2, LowerIsBetter: true, Bounds: eval.Positive,
-		OfUser: func(o *eval.Outcome) (value, weight float64) {
-			return o.List.Error(power, o.Scale.Low, o.Scale.High), float64(o.List.Len())
-		},
-	}
 }
 
 // HeldOutMetric is a metric of your own, of each user's held-out items. It is only ever called from your goroutine.
@@ -167,41 +122,17 @@ type HeldOutMetric struct {
 func (m HeldOutMetric) String() string { return m.Name }
 
 func (m HeldOutMetric) measure() eval.Measure {
-	measure := ownMeasure(eval.RankHeldOut, m.LowerIsBetter)
-	if m.Of != nil {
-		measure.OfUser = func(o *eval.Outcome) (_, _ float64) {
-			return ifFinite(m.Of(slices.Clone(o.Ratings), slices.Clone(o.Scores)))
-		}
-	}
-	return measure
+	return eval.Own(eval.RankHeldOut, m.LowerIsBetter, m.Of != nil, func(o *eval.Outcome) float64 {
+		return m.Of(slices.Clone(o.Ratings), slices.Clone(o.Scores))
+	})
 }
 
-func ownMeasure(task eval.Task, lowerIsBetter bool) eval.Measure {
-	return eval.Measure{Task: task, LowerIsBetter: lowerIsBetter, Serial: true, Needs: "a finite value"}
-}
-
-func ifFinite(x float64) (value, weight float64) { return eval.Defined(x, !scoring.NotFinite(x)) }
-
-func depthOf(k int) int { return cmp.Or(k, 10) }
-
-func atDepth(name string, k int) string { return fmt.Sprintf("%s@%d", name, depthOf(k)) }
+func atDepth(name string, k int) string { return fmt.Sprintf("%s@%d", name, eval.Depth(k)) }
 
 func ofList(metric Metric, ratings, scores []float64) (float64, error) {
-	if err := settings.Check(metric); err != nil {
+	measures, err := measuresOf(nil, metric)
+	if err != nil {
 		return 0, err
 	}
-	if len(ratings) != len(scores) || len(ratings) == 0 {
-		return 0, fmt.Errorf("%v: got %d ratings and %d scores: the lists must have one length, of at least 1", metric, len(ratings), len(scores))
-	}
-	if slices.ContainsFunc(slices.Concat(ratings, scores), scoring.NotFinite) {
-		return 0, fmt.Errorf("%v: every rating and score must be finite", metric)
-	}
-	o := eval.Outcome{Zero: min(floats.Min(ratings), 0), Scale: eval.Scale{Low: math.Inf(-1), High: math.Inf(1)}}
-	o.List.Set(ratings, scores)
-	m := metric.measure()
-	value, weight := m.OfUser(&o)
-	if weight == 0 {
-		return 0, fmt.Errorf("%v needs %s", metric, m.Needs)
-	}
-	return m.Finish(value), nil
+	return measures[0].OfOne(ratings, scores)
 }

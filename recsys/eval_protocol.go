@@ -3,12 +3,8 @@ package recsys
 import (
 	"cmp"
 	"fmt"
-	"slices"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
-	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -97,35 +93,13 @@ func newCohort(protocol any, r *Ratings, items, testUsers, minRatings, users int
 	if c.ratings, err = r.TopItems(c.Items); err != nil {
 		return nil, err
 	}
-	rows := c.ratings.data.ByUser
-	pool := highest(users, countFrom[int32](0, rows.Rows()), func(u int) float64 { return float64(rows.Count(u)) })
-	eligible := slices.IndexFunc(pool, func(u int32) bool { return rows.Count(int(u)) < c.minRatings })
-	if eligible < 0 {
-		eligible = len(pool)
+	pool, eligible, err := split.Cohort(c.ratings.data.ByUser, users, c.minRatings)
+	if err != nil {
+		return nil, err
 	}
-	if eligible < 5 {
-		return nil, fmt.Errorf("the protocol needs 5 users with at least %d ratings, and there are %d: lower MinRatings, or use KFold", c.minRatings, eligible)
-	}
-	copy(pool, highest(eligible, pool[:eligible], func(u int) float64 {
-		_, values := rows.Row(u)
-		return stat.PopVariance(values, nil)
-	}))
 	n := c.atMost(cmp.Or(testUsers, 500), eligible/5, "test users")
 	c.test, c.others = pool[:n], pool[n:]
 	return c, nil
-}
-
-// highest lists the n candidates with the highest values, in order.
-func highest(n int, candidates []int32, value func(int) float64) []int32 {
-	list := topn.New(n)
-	for _, c := range candidates {
-		list.Offer(c, value(int(c)))
-	}
-	var best []int32
-	for _, e := range list.Take() {
-		best = append(best, e.Item)
-	}
-	return best
 }
 
 // atMost is the wanted number, or else what the data allows, with a note.

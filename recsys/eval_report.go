@@ -1,14 +1,9 @@
 package recsys
 
 import (
-	"math"
-	"slices"
-
 	"github.com/go-gota/gota/dataframe"
-	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 )
 
 // Report is one model's results. Its intervals are 95% intervals across users.
@@ -27,15 +22,8 @@ func metricName(metric Metric) string {
 	return metric.String()
 }
 
-func meanOf(r *eval.Report, metric Metric) float64 {
-	if t := r.Find(metricName(metric)); t != nil {
-		return t.Estimate().Mean
-	}
-	return math.NaN()
-}
-
 // Mean is a metric's value, or NaN if it was not measured.
-func (r *Report) Mean(metric Metric) float64 { return meanOf(r.results, metric) }
+func (r *Report) Mean(metric Metric) float64 { return r.results.Mean(metricName(metric)) }
 
 // LeftOut counts the test users for whom a metric is not defined, such as those with no gain at all.
 func (r *Report) LeftOut(metric Metric) int {
@@ -46,61 +34,24 @@ func (r *Report) LeftOut(metric Metric) int {
 }
 
 // DataFrame has a row for each metric: "metric", "mean", "low", "high", "users" and "candidates".
-func (r *Report) DataFrame() dataframe.DataFrame {
-	var names, candidates []string
-	var estimates []stats.Estimate
-	var users []int
-	for _, t := range r.results.Tallies {
-		names = append(names, t.Name)
-		candidates = append(candidates, t.Task.Candidates())
-		estimates = append(estimates, t.Estimate())
-		users = append(users, r.results.Users.Len()-t.LeftOut())
-	}
-	columns := []series.Series{textColumn("metric", names)}
-	columns = append(columns, estimateColumns("mean", estimates)...)
-	columns = append(columns, intColumn("users", users), textColumn("candidates", candidates))
-	return dataframe.New(columns...)
-}
-
-// columnOf makes a column of one number from each of the rows.
-func columnOf[T any](name string, rows []T, number func(T) float64) series.Series {
-	return floatColumn(name, each(rows, number))
-}
-
-// textsOf makes a column of one text from each of the rows.
-func textsOf[T any](name string, rows []T, text func(T) string) series.Series {
-	return textColumn(name, each(rows, text))
-}
-
-// estimateColumns makes the named column of means, and "low" and "high".
-func estimateColumns(name string, estimates []stats.Estimate) []series.Series {
-	return []series.Series{
-		columnOf(name, estimates, func(e stats.Estimate) float64 { return e.Mean }),
-		columnOf("low", estimates, func(e stats.Estimate) float64 { return e.Low }),
-		columnOf("high", estimates, func(e stats.Estimate) float64 { return e.High }),
-	}
-}
+func (r *Report) DataFrame() dataframe.DataFrame { return r.results.Frame() }
 
 // PerUser has a row for each test user: "user", then a column for each metric that a single user can
 // have. A user who was left out of a metric has NaN.
-func (r *Report) PerUser() dataframe.DataFrame {
-	return dataframe.New(perUserColumns(r.results)...)
+func (r *Report) PerUser() dataframe.DataFrame { return r.results.Alone().PerUser().Drop("model") }
+
+// ByActivity gives each metric for each quarter of the test users, from the least active: "metric",
+// "activity" (the range of their training ratings), "users", "mean", "low" and "high".
+func (r *Report) ByActivity() dataframe.DataFrame {
+	return r.results.Alone().ByActivity().Drop("model")
 }
 
-// perUserColumns stacks reports on the same metrics and folds.
-func perUserColumns(reports ...*eval.Report) []series.Series {
-	columns := []series.Series{textColumn("user", slices.Repeat(reports[0].Users.Names(), len(reports)))}
-	for k, t := range reports[0].Tallies {
-		if t.OfUser == nil {
-			continue
-		}
-		var stacked []float64
-		for _, r := range reports {
-			stacked = append(stacked, r.Tallies[k].PerUser()...)
-		}
-		columns = append(columns, floatColumn(t.Name, stacked))
-	}
-	return columns
+// ByPopularity cuts the items into groups that each hold a quarter of the training ratings, the most
+// popular first. It gives their "audience" in training, how many of their ratings were "held out", the
+// share of those that the lists found ("recall"), and their "share of the lists". The lists are as long as
+// the longest that a metric looked at.
+func (r *Report) ByPopularity() dataframe.DataFrame {
+	return r.results.Alone().ByPopularity().Drop("model")
 }
 
 // HTML shows the results.

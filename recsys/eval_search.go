@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/search"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
@@ -61,16 +62,14 @@ func (s Search) run(ctx context.Context, validation []fold) (*SearchResult, erro
 	if err != nil {
 		return nil, fmt.Errorf("Search: %w", err)
 	}
-	rounds, err := s.rounds(ctx, candidates, validation)
+	found, err := search.Run(columns, s.cheaperRounds(candidates, len(validation)), s.comparer(ctx, candidates, validation))
 	if err != nil {
 		return nil, err
 	}
-	result := &SearchResult{settings: columns, rounds: rounds}
+	result := &SearchResult{Best: candidates[found.Best], found: found, varied: s.Model != nil}
 	if source, ok := validation[0].source.(ratingsSplit); ok {
 		result.scheme = source.Test.data.Scheme
 	}
-	result.best = result.last().order[0]
-	result.Best = candidates[result.best]
 	return result, nil
 }
 
@@ -95,7 +94,7 @@ func bestOf[Data any](ctx context.Context, s Search, run func(Search, context.Co
 		inheriting.Metric, _ = ctx.Value(comparedBy{}).(Metric)
 	}
 	result, err := run(inheriting, ctx, train)
-	if s.Metric == nil && errors.Is(err, errOnlyRank) {
+	if s.Metric == nil && errors.Is(err, search.ErrOnlyRank) {
 		result, err = run(s, ctx, train)
 	}
 	if err != nil {

@@ -1,22 +1,14 @@
 package recsys
 
 import (
-	"cmp"
+	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/go-gota/gota/series"
 
-	"github.com/prefbook/prefbook/recsys/internal/output/settings"
-)
-
-const (
-	mostCandidates = 10000 // bounds a grid, whose size is a product
-	usualTrials    = 20
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/search"
 )
 
 // Grid lists the values to try for each of a fitter's settings, by the name of its field.
@@ -43,7 +35,15 @@ func (s Search) candidates() ([]Fitter, []series.Series, error) {
 	case s.Model == nil || !varies || len(s.Candidates) > 0:
 		return nil, nil, errors.New("set either Candidates, or a Model that is a struct of settings and a Grid or Ranges")
 	}
-	names, points, err := s.points()
+	space := search.Space{Grid: s.Grid, Ranges: map[string]search.Range{}, Trials: s.Trials, Seed: s.Seed}
+	for name, r := range s.Ranges {
+		space.Ranges[name] = search.Range(r)
+	}
+	space.Takes = func(setting string, value float64) bool {
+		_, err := with(s.Model, setting, value)
+		return err == nil
+	}
+	names, points, err := space.Points()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -64,86 +64,67 @@ func (s Search) candidates() ([]Fitter, []series.Series, error) {
 	return candidates, columns, nil
 }
 
-// points lists the settings that vary, and each candidate's values of them.
-func (s Search) points() (names []string, points [][]float64, err error) {
-	names = slices.Sorted(maps.Keys(s.Grid))
-	if len(s.Ranges) == 0 {
-		points, err = s.Grid.points(names)
-		return names, points, err
+// cheaperRounds lists the rounds that are cheaper than the next.
+func (s Search) cheaperRounds(candidates []Fitter, folds int) (efforts []search.Effort) {
+	if !s.DropEarly {
+		return nil
 	}
-	names = slices.AppendSeq(names, maps.Keys(s.Ranges))
-	slices.Sort(names)
-	points, err = s.randomPoints(names)
-	return names, points, err
+	if _, ok := shortened(s.Model); ok {
+		efforts = append(efforts, search.ShortFit)
+	}
+	repeated := func(f Fitter) bool { return Compare{Seeds: s.Seeds}.seedsOf(f, folds) > 1 }
+	if folds > 1 || slices.ContainsFunc(candidates, repeated) {
+		efforts = append(efforts, search.OneFit)
+	}
+	return efforts
 }
 
-// points lists every combination of the named settings' values. The last setting changes fastest.
-func (g Grid) points(names []string) ([][]float64, error) {
-	points := [][]float64{nil}
-	for _, name := range names {
-		count := len(points) * len(g[name])
-		if count == 0 || count > mostCandidates {
-			return nil, fmt.Errorf("the grid must have from 1 to %d combinations, and with %s it has %d", mostCandidates, name, count)
+// comparer holds each round as a Compare.
+func (s Search) comparer(ctx context.Context, candidates []Fitter, validation []fold) search.Compare {
+	names := fitterNames(candidates)
+	return func(effort search.Effort, entrants []int, first map[string]*eval.Report) (eval.Comparison, error) {
+		compare, folds := Compare{Seeds: s.Seeds, Folder: s.Folder, Cluster: s.Cluster}, validation
+		if s.Metric != nil {
+			compare.Metrics = []Metric{s.Metric}
 		}
-		var longer [][]float64
-		for _, point := range points {
-			for _, value := range g[name] {
-				longer = append(longer, append(slices.Clone(point), value))
+		for _, c := range entrants {
+			fitter := candidates[c]
+			if effort == search.ShortFit {
+				fitter, _ = shortened(fitter)
 			}
+			compare.Models = append(compare.Models, Named(names[c], fitter))
 		}
-		points = longer
-	}
-	return points, nil
-}
-
-// randomPoints draws a Latin hypercube: each setting's range is cut into as many parts as there are
-// trials, and each part is used once. It lists the distinct points in order.
-func (s Search) randomPoints(names []string) ([][]float64, error) {
-	random := rand.New(rand.NewPCG(uint64(s.Seed), 0))
-	points := make([][]float64, cmp.Or(s.Trials, usualTrials))
-	for _, name := range names {
-		quantile, err := s.quantileOf(name)
+		if effort != search.AllFits {
+			compare.Seeds = 1
+			folds = folds[:min(1, len(folds))]
+		}
+		comparison, err := compare.resume(ctx, "Search", folds, first)
 		if err != nil {
-			return nil, err
+			return eval.Comparison{}, err
 		}
-		for trial, part := range random.Perm(len(points)) {
-			share := (float64(part) + random.Float64()) / float64(len(points))
-			points[trial] = append(points[trial], quantile(share))
-		}
+		return comparison.results, nil
 	}
-	slices.SortFunc(points, slices.Compare)
-	return slices.CompactFunc(points, slices.Equal), nil
 }
 
-// quantileOf maps the shares from 0 to 1 onto a setting's values.
-func (s Search) quantileOf(name string) (func(share float64) float64, error) {
-	values, listed := s.Grid[name]
-	r, ranged := s.Ranges[name]
-	valid := r.Low < r.High && !math.IsInf(r.High-r.Low, 0) && (r.Low > 0 || !r.Log)
-	switch {
-	case listed && ranged:
-		return nil, fmt.Errorf("%s is in both the Grid and the Ranges", name)
-	case listed && len(values) == 0:
-		return nil, fmt.Errorf("the grid has no values of %s", name)
-	case listed:
-		return func(share float64) float64 { return values[min(int(share*float64(len(values))), len(values)-1)] }, nil
-	case !valid:
-		return nil, fmt.Errorf("the range of %s is %v to %v: Low must be below High, and with Log above 0", name, r.Low, r.High)
+// shortened is a fitter with few steps, if those already tell good settings from poor ones. That holds for
+// alternating least squares, and not for EM, whose first steps are nearly random.
+func shortened(f Fitter) (_ Fitter, ok bool) {
+	switch f := unnamed(f).(type) {
+	case MF:
+		f.Sweeps = fewSteps(f.Sweeps)
+		return f, true
+	case ImplicitALS:
+		f.Steps = fewSteps(f.Steps)
+		f.NoPopularity = true // that check can take a second fit
+		return f, true
 	}
-	if _, err := with(s.Model, name, math.Floor(r.Low)+0.5); err == nil {
-		return func(share float64) float64 { return min(max(settings.Round(r.at(share), 3), r.Low), r.High) }, nil
-	}
-	// The field takes no fractions. A whole number n gets the stretch from n to n + 1.
-	whole := Range{Low: math.Ceil(r.Low), High: math.Floor(r.High) + 1, Log: r.Log}
-	if whole.Low >= whole.High {
-		return nil, fmt.Errorf("the range of %s is %v to %v, and holds no whole number", name, r.Low, r.High)
-	}
-	return func(share float64) float64 { return min(math.Floor(whole.at(share)), whole.High-1) }, nil
+	return f, false
 }
 
-func (r Range) at(share float64) float64 {
-	if r.Log {
-		return r.Low * math.Pow(r.High/r.Low, share)
+// fewSteps is a fifth of the steps, or 2 of the default. After only one, all penalties look alike.
+func fewSteps(steps int) int {
+	if steps == 0 {
+		return 2
 	}
-	return r.Low + share*(r.High-r.Low)
+	return min(steps, max(steps/5, 2))
 }

@@ -51,7 +51,7 @@ func TestSearchDropsPoorCandidatesEarly(t *testing.T) {
 	search.DropEarly = true
 	early := sure(search.Run(t.Context(), train))
 	scores := full.DataFrame().Col("RMSE").Float()
-	if scores[early.best] > scores[full.best]+0.002 || early.DataFrame().Col("RMSE").Float()[early.best] != scores[early.best] {
+	if scores[early.found.Best] > scores[full.found.Best]+0.002 || early.DataFrame().Col("RMSE").Float()[early.found.Best] != scores[early.found.Best] {
 		t.Errorf("got\n%v\nwant\n%v", early, full)
 	}
 	want := slices.Concat(slices.Repeat([]string{"1"}, 15), slices.Repeat([]string{"2"}, 3), slices.Repeat([]string{"3"}, 2*3))

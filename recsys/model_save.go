@@ -17,8 +17,8 @@ import (
 // Save writes one of this package's models to a file, with its ids, its settings and its training
 // ratings. The file is replaced all at once or not at all, and only if it is a saved model itself.
 func Save(path string, m Model) error {
-	if err := store.CheckReplaceable(path); err != nil {
-		return fmt.Errorf("cannot save to %s: %w", path, err)
+	if err := store.CheckReplaceable(path, "model", store.Magic); err != nil {
+		return err
 	}
 	return atomicfile.Write(path, func(w io.Writer) error {
 		return store.Save(w, func(a *store.Archive) { persistModel(a, m, nil) })

@@ -91,13 +91,14 @@ func (r *Report) facts() (facts []show.Fact) {
 }
 
 // Card shows the models' means, and the tests of the first metric.
-func (rs Reports) Card(names []string, baseline int) show.Card {
+func (c Comparison) Card() show.Card {
+	rs := c.Reports
 	typical := rs.Typical()
-	card := show.Card{Title: typical.Size(), Facts: append(typical.facts(), rs.ReuseFacts()...), Tables: []show.Table{rs.meansTable(names)}}
+	card := show.Card{Title: typical.Size(), Facts: append(typical.facts(), rs.ReuseFacts()...), Tables: []show.Table{rs.meansTable(c.Names)}}
 	if typical.Folds() > 1 {
 		card.Title += fmt.Sprintf(", in %d folds", typical.Folds())
 	}
-	tests := rs.testsTable(names, baseline)
+	tests := c.testsTable()
 	if len(tests.Columns[0].Cells) > 0 {
 		card.Tables = append(card.Tables, tests)
 	}
@@ -151,7 +152,7 @@ func (rs Reports) meansTable(names []string) show.Table {
 			if math.IsNaN(e.High) {
 				return metricText(e.Mean)
 			}
-			return fmt.Sprintf("%.3f ± %.3f", e.Mean, e.High-e.Mean)
+			return fmt.Sprintf("%.3f ± %.3f", e.Mean, max(e.High-e.Mean, e.Mean-e.Low)) // one end may be at a bound
 		})
 	}
 	if rs.repeated() {
@@ -173,18 +174,18 @@ func secondsText(seconds float64) string {
 }
 
 // testsTable shows the first metric's tests that involve the baseline, or else the best model.
-func (rs Reports) testsTable(names []string, baseline int) show.Table {
-	metric := rs[0].Tallies[0].Name
+func (c Comparison) testsTable() show.Table {
+	metric := c.Reports[0].Tallies[0].Name
 	columns := []show.Column{{Name: "model"}, {Name: "against"}, {Name: "difference", Numeric: true}, {Name: "95% interval", Numeric: true}, {Name: "p (Holm)", Numeric: true}}
-	tests := rs.Tests(metric, baseline)
+	tests := c.Tests(metric)
 	for _, t := range tests {
-		if baseline == NoBaseline && t.Model != tests[0].Model {
+		if c.Baseline == "" && t.Model != tests[0].Model {
 			break
 		}
-		row := []string{names[t.Model], names[t.Against], fmt.Sprintf("%+.4f", t.Mean), IntervalText(t.Low, t.High), PText(t.Holm, "")}
+		row := []string{c.Names[t.Model], c.Names[t.Against], fmt.Sprintf("%+.4f", t.Mean), IntervalText(t.Low, t.High), PText(t.Holm, "")}
 		for k, cell := range row {
 			columns[k].Cells = append(columns[k].Cells, cell)
 		}
 	}
-	return show.Table{Caption: fmt.Sprintf("Paired tests of %s across %s", metric, rs.Across()), Columns: columns}
+	return show.Table{Caption: fmt.Sprintf("Paired tests of %s across %s", metric, c.Across()), Columns: columns}
 }

@@ -21,13 +21,13 @@ func newCatalogue(train scoring.Data) *Catalogue {
 	return &Catalogue{Data: train, audience: train.ColumnCounts(), audiences: sync.OnceValue(train.Pattern.Transpose)}
 }
 
-// Popularity is the share of the training users who have an item.
-func (c *Catalogue) Popularity(item int32) float64 {
+// popularity is the share of the training users who have an item.
+func (c *Catalogue) popularity(item int32) float64 {
 	return float64(max(c.audience[item], 1)) / float64(c.Users.Len())
 }
 
-// Diversity is one less the mean cosine between the audiences of two of the items, of which there are at least two.
-func (c *Catalogue) Diversity(items []int32) float64 {
+// diversity is one less the mean cosine between the audiences of two of the items, of which there are at least two.
+func (c *Catalogue) diversity(items []int32) float64 {
 	sum := 0.0
 	for k, i := range items {
 		for _, j := range items[:k] {

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
@@ -51,17 +52,15 @@ type Test struct {
 	Holm float64 // P, corrected for all the tests of the metric
 }
 
-// NoBaseline asks Tests for every pair.
-const NoBaseline = -1
-
 // Tests makes all the tests of one metric: each model against the baseline, or else each against every worse one.
-func (rs Reports) Tests(metric string, baseline int) []Test {
+func (c Comparison) Tests(metric string) []Test {
+	rs := c.Reports
 	order := rs.Order(metric)
 	var tests []Test
 	var p []float64
 	for x, a := range order {
 		for y, b := range order {
-			wanted := (baseline == NoBaseline && x < y) || (b == baseline && a != b)
+			wanted := (c.Baseline == "" && x < y) || (c.Baseline != "" && c.Names[b] == c.Baseline && a != b)
 			if !wanted {
 				continue
 			}
@@ -75,6 +74,25 @@ func (rs Reports) Tests(metric string, baseline int) []Test {
 		tests[k].Holm = holm
 	}
 	return tests
+}
+
+// Test is the test of one model against another, whichever way round it was made.
+func (c Comparison) Test(model, against, metric string) (Test, error) {
+	for m, name := range c.Names {
+		if err := c.Reports[m].Err(); err != nil && (name == model || name == against) {
+			return Test{}, err
+		}
+	}
+	for _, t := range c.Tests(metric) {
+		switch a, b := c.Names[t.Model], c.Names[t.Against]; {
+		case a == model && b == against:
+			return t, nil
+		case a == against && b == model:
+			t.Estimate, t.T = stats.Estimate{Mean: -t.Mean, Low: -t.High, High: -t.Low}, -t.T
+			return t, nil
+		}
+	}
+	return Test{}, fmt.Errorf("the comparison has no test of %q against %q on %s; its models are %q", model, against, metric, c.Names)
 }
 
 // paired tests a − b across the seeds, and the users who have a value in both, if there are any.

@@ -159,8 +159,8 @@ func (rs *Reports) UnmarshalJSON(text []byte) error {
 		shape.Tallies = append(shape.Tallies, Tally{Measure: m.measure()})
 	}
 	*rs = nil
-	for _, model := range saved.Models {
-		r, err := model.report(shape)
+	for m, model := range saved.Models {
+		r, err := model.report(shape, m)
 		if err != nil {
 			return err
 		}
@@ -181,7 +181,7 @@ func (m savedMeasure) measure() Measure {
 	return measure
 }
 
-func (m savedModel) report(shape *Report) (*Report, error) {
+func (m savedModel) report(shape *Report, model int) (*Report, error) {
 	r, err := shape.with(m.Sums)
 	if err != nil {
 		return nil, err
@@ -195,7 +195,7 @@ func (m savedModel) report(shape *Report) (*Report, error) {
 			run.Err = errors.New(run.Error)
 		}
 		complete := len(run.Values) == len(r.Tallies) && len(run.Weights) == len(r.Tallies)
-		if run.Fold != turn/m.Seeds || run.Err == nil && !complete {
+		if run.Model != model || run.Fold != turn/m.Seeds || run.Err == nil && !complete {
 			return nil, errShape
 		}
 		r.Runs = append(r.Runs, run.Run)

@@ -12,16 +12,16 @@ import (
 
 const quarters = 4
 
-// UserGroup is a metric among the users with about as many training cases.
-type UserGroup struct {
+// userGroup is a metric among the users with about as many training cases.
+type userGroup struct {
 	Fewest, Most int // training cases
 	Users        int
 	stats.Estimate
 }
 
-// ByActivity cuts the users into quarters by their training cases. Users with equally many stay
+// byActivity cuts the users into quarters by their training cases. Users with equally many stay
 // together, so there may be fewer groups.
-func (r *Report) ByActivity(t *Tally) (groups []UserGroup) {
+func (r *Report) byActivity(t *Tally) (groups []userGroup) {
 	sorted := slices.Clone(r.Activity)
 	slices.Sort(sorted)
 	fewest := sorted[0]
@@ -29,7 +29,7 @@ func (r *Report) ByActivity(t *Tally) (groups []UserGroup) {
 		most := sorted[((q+1)*len(sorted)-1)/quarters]
 		shares := t.sharesWhere(func(u int) bool { return fewest <= r.Activity[u] && r.Activity[u] <= most })
 		if len(shares) > 0 {
-			groups = append(groups, UserGroup{fewest, most, len(shares), t.Bounds.clip(stats.Of(shares))})
+			groups = append(groups, userGroup{fewest, most, len(shares), t.Bounds.clip(stats.Of(shares))})
 		}
 		fewest = max(fewest, most+1)
 	}

@@ -29,9 +29,6 @@ var candidates = [...]string{
 	PredictResults: "the chances given to the held-out results",
 }
 
-// Candidates says what the task's metrics look at.
-func (t Task) Candidates() string { return candidates[t] }
-
 // Measure is how to compute a metric.
 type Measure struct {
 	Name          string

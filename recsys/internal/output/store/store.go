@@ -12,6 +12,7 @@ package store
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,8 +25,9 @@ import (
 const Version = 1
 
 const (
-	magic       = "PREFBOOK"
-	headerBytes = len(magic) + 4
+	// Magic starts every saved model.
+	Magic       = "PREFBOOK"
+	headerBytes = len(Magic) + 4
 	footerBytes = 8 + 4
 )
 
@@ -84,7 +86,7 @@ func (a *Archive) Nest(limit int) (leave func()) {
 func Save(w io.Writer, persist func(*Archive)) error {
 	sum := crc32.New(castagnoli)
 	return (&Archive{out: io.MultiWriter(w, sum)}).run(func(a *Archive) {
-		a.bytes(binary.LittleEndian.AppendUint32([]byte(magic), Version))
+		a.bytes(binary.LittleEndian.AppendUint32([]byte(Magic), Version))
 		persist(a)
 		a.bytes(binary.LittleEndian.AppendUint64(nil, uint64(a.offset+footerBytes)))
 		a.bytes(binary.LittleEndian.AppendUint32(nil, sum.Sum32()))
@@ -104,8 +106,9 @@ func Load(r io.ReaderAt, size int64, persist func(*Archive)) error {
 	})
 }
 
-// CheckReplaceable refuses a path that holds anything but a saved model, whole or not.
-func CheckReplaceable(path string) error {
+// CheckReplaceable refuses to save over a file that lacks the mark of its kind among its first bytes.
+func CheckReplaceable(path, kind, mark string) error {
+	const firstBytes = 64
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil // there is nothing to lose, or else writing will fail and say why
@@ -115,9 +118,9 @@ func CheckReplaceable(path string) error {
 		return err
 	}
 	defer f.Close()
-	start, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
-	if err == nil && string(start) != magic {
-		return errors.New("that file is not a saved model, and would be lost: choose another name, or delete it first")
+	start, err := io.ReadAll(io.LimitReader(f, firstBytes))
+	if err == nil && !bytes.Contains(start, []byte(mark)) {
+		return fmt.Errorf("cannot save to %s: that file is not a saved %s, and would be lost: choose another name, or delete it first", path, kind)
 	}
 	return err
 }
@@ -128,10 +131,10 @@ func verify(r io.ReaderAt, size int64) error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	if known := min(n, len(magic)); n == 0 || string(header[:known]) != magic[:known] {
+	if known := min(n, len(Magic)); n == 0 || string(header[:known]) != Magic[:known] {
 		return errors.New("it is not a saved prefbook model")
 	}
-	if version := binary.LittleEndian.Uint32(header[len(magic):]); version > Version {
+	if version := binary.LittleEndian.Uint32(header[len(Magic):]); version > Version {
 		return fmt.Errorf("it has format %d, from a newer prefbook than this one, which reads up to format %d", version, Version)
 	}
 	var footer [footerBytes]byte
