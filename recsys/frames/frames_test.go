@@ -65,6 +65,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		{oneColumn("x", 1, "a"), "row 2 holds text"},
 		{oneColumn("x", int64(1)), "int64"},
 		{Day(oneColumn("t", "01/02/2024"), "t"), "ambiguous"},
+		{Day(oneColumn("t", "$9.10", "-3"), "t"), "too small"},
 		{Day(oneColumn("t", 1995, 20240131), "t"), "too small"},
 	} {
 		if c.got.Err == nil || !strings.Contains(c.got.Err.Error(), c.want) {
@@ -85,13 +86,14 @@ func TestJoinMatchesNumbersWithTheirText(t *testing.T) {
 }
 
 func TestPeriods(t *testing.T) {
-	df := oneColumn("t", "2023-12-31T23:30:00-01:00", "2023-12-31 23:59:59", "1709164800", "1709164800000", "2024-03", "1969-12-31", "", nil)
+	df := oneColumn("t", "2023-12-31T23:30:00-01:00", "2023-12-31 23:59:59", "1709164800", "1709164800.5", "2024-03", "1969-12-31", "", nil)
 	wantRows(t, "periods", Select(Month(Week(Day(df, "t"), "t"), "t"), "day", "week", "month"), [][]any{
 		{"2024-01-01", "2024-01-01", "2024-01"}, {"2023-12-31", "2023-12-25", "2023-12"},
 		{"2024-02-29", "2024-02-26", "2024-02"}, {"2024-02-29", "2024-02-26", "2024-02"},
 		{"2024-03-01", "2024-02-26", "2024-03"}, {"1969-12-31", "1969-12-29", "1969-12"},
 		{nil, nil, nil}, {nil, nil, nil},
 	})
+	wantRows(t, "milliseconds", Select(Day(oneColumn("t", 1709164800000), "t"), "day"), [][]any{{"2024-02-29"}})
 	wantRows(t, "Row.Time", Filter(df, func(r Row) bool { return r.Time("t").Year() == 1969 }), [][]any{{"1969-12-31"}})
 }
 

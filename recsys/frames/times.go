@@ -52,7 +52,7 @@ func timesOf(column series.Series) ([]time.Time, error) {
 			continue
 		}
 		times[code] = time.Unix(int64(x), 0).UTC()
-		if column.Type() != series.String || strings.Trim(cells[code], "0123456789.") == "" && strings.Count(cells[code], ".") < 2 {
+		if files.IsNumber(cells[code]) {
 			numbers = true
 			plausible = plausible || math.Abs(x) >= earliestUnixTime
 		}

@@ -84,12 +84,16 @@ func (t *Table) allNumbers(decimal string) ([]float64, error) {
 
 // allDates refuses a number among dates, which a column of times would take for a Unix time.
 func (t *Table) allDates(order string) ([]float64, error) {
-	for _, cell := range t.Sample(0) {
-		if !strings.ContainsAny(cell[1:], "/- ") && strings.Count(cell, ".") < 2 {
-			return nil, errNoTime
-		}
+	if slices.ContainsFunc(t.Sample(0), IsNumber) {
+		return nil, errNoTime
 	}
 	return t.allTimes(order)
+}
+
+// IsNumber reports whether a cell by itself is a number.
+func IsNumber(cell string) bool {
+	_, err := Numbers{}.Parse(cell)
+	return err == nil
 }
 
 func (t *Table) allTimes(order string) ([]float64, error) {
