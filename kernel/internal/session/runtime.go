@@ -111,6 +111,7 @@ func (r *runtime) caught(t *task, cause any) {
 		return
 	}
 	failure := describe(cause)
+	failure.Message += gotaAdvice()
 	failure.Trace = trace
 	if t.ctx.Err() != nil {
 		failure = interrupted() // whatever Fit made of it
