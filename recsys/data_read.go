@@ -171,7 +171,9 @@ func (s Source) Wide(label string, skip ...string) (*Binary, error) {
 func (s Source) Titles(item, title string) (Titles, error) { return read.Source(s).Titles(item, title) }
 
 // DataFrame reads any table with a header into a frame, for a look at it or for joining. Every column
-// is text, so that ids stay as they were typed, except those named in numeric.
+// is text, so that ids stay as they were typed, except those named in numeric. Package frames treats text
+// that is all numbers or all dates as such. With Decimal or DateOrder set, a column that needs the setting
+// is rewritten in the plain form, such as 1234.5 or 2024-03-02.
 func (s Source) DataFrame(numeric ...string) dataframe.DataFrame {
 	df, err := read.Source(s).DataFrame(numeric...)
 	if err != nil {
