@@ -35,7 +35,7 @@ type Request struct {
 	Unsold      bool   // also the items that nobody has had, which TopN can score
 
 	// AllowUnknown gives an unknown user the population's list, and ignores a basket's unknown items.
-	// Without it, either is an error.
+	// Without it, either is an error, and so is an Among or an Except with no known item.
 	AllowUnknown bool
 }
 
@@ -163,7 +163,7 @@ func (r Request) candidates(m scoring.Model, sold int) ([]int32, error) {
 	}
 	filter := func(field string, names []string, keep bool) error {
 		known := knownItems(m.Items, names)
-		if len(known) == 0 && len(names) > 0 {
+		if len(known) == 0 && len(names) > 0 && !r.AllowUnknown {
 			return fmt.Errorf("none of the items in %s is known: %w", field, unknownItem(m.Items, names[0]))
 		}
 		named := make([]bool, m.Items.Len())

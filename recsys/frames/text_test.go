@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-gota/gota/dataframe"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/prefbook/prefbook/recsys"
 )
@@ -155,4 +156,20 @@ func ExampleMonth() {
 	totals := Group(Month(orders, "sold"), "month").Sum("total")
 	fmt.Println(must(Texts(totals, "month")), must(Numbers(totals, "total")))
 	// Output: [2024-01 2024-02] [9.5 1210.25]
+}
+
+func TestMonthlyTotalsOfAWorkbook(t *testing.T) {
+	book := excelize.NewFile()
+	for r, row := range [][]any{
+		{"Date", "Total"},
+		{time.Date(2024, 1, 31, 18, 30, 0, 0, time.UTC), 9.5},
+		{time.Date(2024, 2, 3, 0, 0, 0, 0, time.UTC), 1234.56},
+		{time.Date(2024, 1, 2, 0, 0, 0, 0, time.UTC), -2},
+	} {
+		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", r+1), &row); err != nil {
+			t.Fatal(err)
+		}
+	}
+	orders := recsys.Source{Reader: must(book.WriteToBuffer())}.DataFrame()
+	wantRows(t, "totals", Group(Month(orders, "Date"), "month").Sum("Total"), [][]any{{"2024-01", 7.5}, {"2024-02", 1234.56}})
 }

@@ -43,10 +43,6 @@ func (h *Handler) recommend(ctx context.Context, q query) (any, error) {
 	case q.Reasons && q.Basket != nil:
 		return nil, errors.New("reasons are given for a user, and not for a basket")
 	}
-	if q.AllowUnknown { // Recommend takes a list with no known item for a mistake
-		q.Among = slices.DeleteFunc(q.Among, m.lacks)
-		q.Except = slices.DeleteFunc(q.Except, m.lacks)
-	}
 	l, err := h.listOf(recsys.Recommend(ctx, m.Fitted, q.Request), "score")
 	if err != nil || !q.Reasons || m.users.Find(q.Users[0]) == ids.Unknown {
 		return l, err
@@ -66,13 +62,11 @@ func (h *Handler) similar(_ context.Context, q query) (any, error) {
 	switch {
 	case q.Item == "":
 		return nil, errors.New("name an item: ?item=ID")
-	case q.AllowUnknown && m.lacks(q.Item):
+	case q.AllowUnknown && m.items.Find(q.Item) == ids.Unknown:
 		return list{Items: []entry{}}, nil
 	}
 	return h.listOf(m.Similar(q.N, q.Item), "similarity")
 }
-
-func (m *model) lacks(item string) bool { return m.items.Find(item) == ids.Unknown }
 
 func (h *Handler) listOf(df dataframe.DataFrame, scoreColumn string) (list, error) {
 	if errors.Is(df.Err, scoring.ErrNoCandidates) {
