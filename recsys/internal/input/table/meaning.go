@@ -3,7 +3,6 @@ package table
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // Kind is what a whole column of text holds.
