@@ -140,7 +140,11 @@ var refusals = []struct {
 	{"song,plays\na,2\nb,3\nTotal,5\n", `, Owner: "me"}.Ratings(recsys.Columns{})`, []string{"me a 2|me b 3"}},
 	{"Title,Year,Rating\nSolaris,1972,5\nSolaris,2002,3\n", `, Owner: "me", Duplicates: "last"}.Ratings(recsys.Columns{})`, []string{"me Solaris + 1972 5|me Solaris + 2002 3", "me Solaris 3"}},
 	{"Link,Title,Rating,Date\nf/1,Solaris,5,2024-01-01\nf/2,Solaris,3,2024-01-02\n", `, Owner: "me"}.Ratings(recsys.Columns{})`, []string{"me f/1 5 2024-01-01|me f/2 3 2024-01-02", "me Solaris 3 2024-01-02"}},
+	{"Customer Name,Email,sku\nKim Lee,a@x,jam\nKim Lee,b@x,tea\n", `}.Log(recsys.Columns{})`, []string{"a@x jam 1|b@x tea 1", "Kim Lee jam 1|Kim Lee tea 1"}},
+	{"user,hotel,aspect,rating,date\na,h,bed,5,2024-01-01\na,h,food,1,2024-01-02\nb,h,bed,4,2024-01-01\nb,h,food,2,2024-01-02\n", `}.Ratings(recsys.Columns{Time: "-"})`,
+		[]string{"a h + bed 5|a h + food 1|b h + bed 4|b h + food 2", "a h 1|b h 2", "a h 3|b h 3"}},
 
+	{"V1,Q1,Q2\nResponse,How was tea?,How was jam?\nr1,4,2\n", `}.Grid("")`, []string{"r1 Q1 4|r1 Q2 2"}},
 	{"who,Up,Heat,Average\nkim,4,2,3\n", `}.Grid("")`, []string{"kim Heat 2|kim Up 4"}},
 	{"who,Up\nkim,4\nTotal,4\n", `}.Grid("")`, []string{"kim Up 4"}},
 	{"Up,Heat,user\n4,2,7\n", `}.Grid("")`, []string{"7 Heat 2|7 Up 4"}},

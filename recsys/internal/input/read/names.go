@@ -16,6 +16,7 @@ var (
 	itemWords = words("item iid movie film show series episode anime video product sku asin isbn stock article book artist album song track game business restaurant hotel venue wine beer joke recipe course page doc document candidate alternative")
 
 	userNames    = table.Names{Tiers: [][]string{userWords, words("account player guest"), words("session"), words("email")}, IDs: true}
+	accountNames = table.Names{Tiers: [][]string{words("email account")}, IDs: true}
 	itemNames    = table.Names{Tiers: [][]string{itemWords, words("title")}, IDs: true}
 	ownItemNames = table.Names{Tiers: [][]string{itemWords, words("title name")}, IDs: true}
 	voterNames   = table.Names{Tiers: [][]string{userWords, words("account session")}, Strict: true, IDs: true}

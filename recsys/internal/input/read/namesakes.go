@@ -8,14 +8,14 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
-// Items that are known by their titles may share one, as a film and its remake do.
+// The checks of ids against the unread columns, for rows that would be merged: a film and its remake share a title.
 
 // tellItemsApart checks inferred items against the unread columns. It moves them to a column of ids that parts
 // namesakes. Failing that it may return a check for each row, which refuses a title with two years or authors.
 // repeats says that a user may well have an item twice.
 func tellItemsApart(t *table.Table, l table.Layout, at []int, repeats bool) (check func([]string, int) error, err error) {
 	role, title := l.Roles[atItem], at[atItem]
-	if role.Given != "" || t.Header == nil || namesKey(t.Heading(title)) {
+	if role.Given != "" || t.Header == nil || namesKey(t.Heading(title)) || t.Unread(at) == nil {
 		return nil, nil
 	}
 	key, fact := findItemKey(t, at), findItemFact(t, at)
@@ -41,7 +41,7 @@ func tellItemsApart(t *table.Table, l table.Layout, at []int, repeats bool) (che
 		return nil, nil
 	}
 	if len(ways) == 1 {
-		ways = slices.Insert(ways, 0, table.If("they are two items", table.Settings{role.Setting: t.Given(title) + table.Joiner + t.Given(fact)}))
+		ways = slices.Insert(ways, 0, table.If("they are two items", joining(t, role, title, fact)))
 	}
 	facts := map[string]string{}
 	return func(cells []string, line int) error {
@@ -87,4 +87,58 @@ func findItemFact(t *table.Table, at []int) int {
 		}
 	}
 	return table.None
+}
+
+// checkUserNames refuses inferred users that are names, if one of them has two addresses or accounts.
+func checkUserNames(t *table.Table, l table.Layout, at []int) error {
+	user := at[atUser]
+	if l.Roles[atUser].Given != "" || !strings.HasSuffix(table.Plain(t.Heading(user)), "name") {
+		return nil
+	}
+	for _, c := range t.Unread(at) {
+		if accountNames.Has(t.Heading(c)) && len(t.Sample(c)) == len(t.Head) && distinctRows(t, user, c) > distinctRows(t, user) {
+			problem := t.ColumnsError("rows with one name in %s would be one user's, but %s tells them apart", t.ColumnName(user), t.ColumnName(c))
+			return table.Refuse(problem, t.Choices(l.Roles[atUser], c, user)...)
+		}
+	}
+	return nil
+}
+
+// checkAspects refuses to merge many ratings of inferred items, if an unread column says what each one rates.
+func (s Source) checkAspects(t *table.Table, l table.Layout, at []int) error {
+	if s.Counts || s.Duplicates != "" || l.Roles[atItem].Given != "" {
+		return nil
+	}
+	c := findParting(t, at, at[atItem])
+	if c == table.None {
+		return nil
+	}
+	problem := t.ColumnsError("users rate an item several times, in rows that %s tells apart", t.ColumnName(c))
+	return offerMergers(table.Refuse(problem, table.If("those are different things to rate", joining(t, l.Roles[atItem], at[atItem], c))))
+}
+
+// findParting finds an unread column that tells apart the many rows which share their user and item, and which
+// belongs with the given one: it leaves several rows to each id of the two, as a score or a time would not.
+func findParting(t *table.Table, at []int, with int) int {
+	best, fewest := table.None, len(t.Head)/2+1
+	unread := t.Unread(at)
+	if unread == nil {
+		return best
+	}
+	merged := len(t.Head) - distinctRows(t, at[atUser], at[atItem])
+	if 10*merged < len(t.Head) {
+		return best
+	}
+	for _, c := range unread {
+		left := len(t.Head) - distinctRows(t, at[atUser], at[atItem], c)
+		if n := distinctRows(t, with, c); 10*left <= merged && n < fewest && !t.HoldsTimes(c) {
+			best, fewest = c, n
+		}
+	}
+	return best
+}
+
+// joining is the setting that makes one id of two columns.
+func joining(t *table.Table, role table.Role, first, second int) table.Settings {
+	return table.Settings{role.Setting: t.Given(first) + table.Joiner + t.Given(second)}
 }

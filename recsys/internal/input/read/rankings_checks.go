@@ -82,24 +82,12 @@ func (s Source) checkVoters(t *table.Table, l table.Layout, at []int) error {
 	if s.Duplicates != "" || voter == table.None || t.Joined(voter) != nil {
 		return nil
 	}
-	repeats := func(columns ...int) int { return len(t.Head) - distinctRows(t, columns...) }
-	merged := repeats(voter, at[atItem])
-	if isRare(merged, len(t.Head)) {
-		return nil
-	}
-	// Of the columns that do, a score or a time would leave more and shorter rankings than the right one.
-	best := table.None
-	for _, c := range t.Unread(at) {
-		parts := 10*repeats(voter, at[atItem], c) <= merged && 2*distinctRows(t, voter, c) <= len(t.Head)
-		if parts && (best == table.None || distinctRows(t, voter, c) < distinctRows(t, voter, best)) {
-			best = c
-		}
-	}
+	best := findParting(t, at, voter)
 	if best == table.None {
 		return nil
 	}
 	return table.Refuse(t.ColumnsError("a ranking by %s has an item twice, in rows that %s tells apart", t.ColumnName(voter), t.ColumnName(best)),
-		table.If("the two together tell one ranking from another", table.Settings{l.Roles[atUser].Setting: t.Given(voter) + table.Joiner + t.Given(best)}))
+		table.If("the two together tell one ranking from another", joining(t, l.Roles[atUser], voter, best)))
 }
 
 // checkZeroRanks refuses a rank of 0 or less that would be the best, unless all rankings start that way, each

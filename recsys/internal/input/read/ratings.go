@@ -54,6 +54,9 @@ func (s Source) Ratings(c Columns) (_ Ratings, err error) {
 	if err != nil {
 		return Ratings{}, err
 	}
+	if err := s.checkAspects(t, l, at); err != nil {
+		return Ratings{}, err
+	}
 	notes := columnNotes(t, l, at)
 	builder, gathered, err := rows.gatherPeople(c.User != "", &notes)
 	if err != nil {

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -138,7 +139,7 @@ func outcomes(sample []string) (hasNo, hasCodes bool) {
 // checkedRowReader is newRowReader, for items that may have namesakes.
 func (s Source) checkedRowReader(t *table.Table, l table.Layout, at []int, kind valueKind, repeats bool) (*rowReader, error) {
 	check, err := tellItemsApart(t, l, at, repeats)
-	if err != nil {
+	if err := cmp.Or(err, checkUserNames(t, l, at)); err != nil {
 		return nil, err
 	}
 	rows, err := s.newRowReader(t, at, kind)

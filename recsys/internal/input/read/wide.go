@@ -157,7 +157,31 @@ func (s Source) locateGrid(t *table.Table, user string, skip []string) (labels i
 		problem := t.ColumnsError("%s sums up the others: give it to Source.Grid as one to skip", t.ColumnName(columns[last]))
 		return 0, nil, table.Refuse(problem, skipping(t, "the others hold ratings", columns[last]))
 	}
-	return labels, columns, s.checkGridColumns(t, columns)
+	return labels, columns, cmp.Or(s.checkSecondHeader(t, labels, columns), s.checkGridColumns(t, columns))
+}
+
+// checkSecondHeader refuses a first row that has words in several columns, and a rating in none.
+func (s Source) checkSecondHeader(t *table.Table, labels int, columns []int) error {
+	codes, err := s.codes()
+	first := t.Head[0]
+	label := first.Cell(labels)
+	if err != nil || len(columns) < 2 || len(t.Head) < 2 || s.SkipAnonymous && (label == "" || codes.isMissingWord(label)) {
+		return err
+	}
+	for _, c := range columns {
+		cell := first.Cell(c)
+		if _, coded := codes.declared(cell); coded || table.IsMissing(cell) || !strings.ContainsFunc(cell, unicode.IsLetter) {
+			return nil
+		}
+	}
+	if !slices.ContainsFunc(columns, func(c int) bool { return isNumber(t.Head[1].Cell(c)) }) {
+		return nil
+	}
+	settings := table.Settings{"Source.SkipAnonymous": true}
+	if label != "" {
+		settings["Source.Missing"] = []string{label}
+	}
+	return table.Refuse(t.RowError(first.Line, fmt.Errorf("the row has words, such as %.60q, and no rating", first.Cell(columns[0]))), table.If("it is a second header", settings))
 }
 
 // checkGridColumns refuses all at once the columns that have cells and no number, with those that forms add to the answers.
