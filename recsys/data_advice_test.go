@@ -159,6 +159,9 @@ var refusals = []struct {
 	{"home,away,result,referee\np,q,H,r\nq,r,A,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r"}},
 	{"winner,loser,score\np,q,2-1\nq,r,1-1\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
 	{"winner,loser,winner_points,loser_points\np,q,2,1\nq,r,7,7\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
+	{"winner,loser,result\np,q,win\nq,r,stalemate\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q", "p>q q=r", "p>q q>r"}},
+	{"u,p,q\nu,q,q\nv,q,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"u:p>q v:q>p"}},
+	{"id,title\n" + repeated(12, "7,t%02d"), `}.Titles("", "")`, []string{"map[7:t00] <nil>"}},
 	{"left,right,result\np,q,1\nq,r,0\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r", "p*<q q*>r"}},
 	{"left,right,winner\np,q,left\nq,r,void\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q", "p*>q q*=r"}},
 

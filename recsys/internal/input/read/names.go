@@ -97,8 +97,8 @@ var (
 	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem")}, With: sideWith, Strict: true, IDs: true}
 	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem")}, With: sideWith, Strict: true, IDs: true}
 
-	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w")}, With: sideWith, Needs: scoreWords, Strict: true}
-	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l")}, With: sideWith, Needs: scoreWords, Strict: true}
+	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w"), words("1")}, With: sideWith, Needs: scoreWords, Strict: true}
+	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l"), words("2")}, With: sideWith, Needs: scoreWords, Strict: true}
 
 	firstWords  = [][]string{words("home hometeam host left white first"), words("a 1 x")}
 	secondWords = [][]string{words("away awayteam visitor visiting right black second"), words("b 2 y")}

@@ -65,6 +65,10 @@ func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 	if r.alone > 0 && r.builder.Len() == 0 || r.alone >= enoughRows && r.alone > r.builder.Len() {
 		return build.Pairs{}, nil, t.ColumnsError("most games have one item on both sides, so %s and %s are not the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
 	}
+	if r.alone > 0 && t.Header == nil && !isNamed(c.Winner, c.First) { // with no names to go by, that may be the only sign of ratings
+		problem := t.ColumnsError("some rows have one item in both %s and %s, which may not be the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
+		return build.Pairs{}, nil, table.Refuse(problem, table.If("they are", t.Naming(l, at, atVoter, atFirst, atSecond)))
+	}
 	pairs, err := r.builder.Build()
 	if r.sided && !isNamed(c.Neutral) && listsWinnersFirst(&pairs.Games) {
 		clear(pairs.Games.Advantage)

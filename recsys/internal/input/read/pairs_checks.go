@@ -96,6 +96,7 @@ var scoreline = regexp.MustCompile(`^(\d{1,4}) ?[-–:] ?(\d{1,4})$`)
 type tieReader struct {
 	flags bool     // the column of results is a yes for a tie
 	words []string // by resultKey
+	wins  []string // the words for a win, if the column of results has some: it must then explain each game
 	named bool     // the caller chose the columns, so a level score is a tie
 	ways  []table.Way
 }
@@ -107,6 +108,11 @@ func newTieReader(t *table.Table, l table.Layout, at []int, c PairColumns) *tieR
 	}
 	for _, code := range c.Tied {
 		r.words = append(r.words, resultKey(code))
+	}
+	for cell := range setOf(t.Sample(at[atResult])) {
+		if !r.flags && slices.Contains(plainWins, resultKey(cell)) {
+			r.wins = plainWins
+		}
 	}
 	ignored := table.Settings{}
 	for _, role := range []int{atResult, atFirstScore, atSecondScore} {
@@ -134,6 +140,8 @@ func (r *tieReader) result(cell, won, lost string) (games.Result, error) {
 		return games.Tie, nil
 	case level && (cell == "" || scoreline.MatchString(cell)):
 		return 0, table.Refuse(fmt.Errorf("the game has a winner, but each side scored %.20s", won), r.ways...)
+	case r.wins != nil && cell != "" && !slices.Contains(r.wins, key) && !slices.Contains(losses, key):
+		return 0, table.Refuse(fmt.Errorf("the result %.80q is neither a win nor a tie", cell), append(unknownResultWays(cell), r.ways[1])...)
 	case slices.Contains(losses, key):
 		return 0, errors.New("the result says that the winner lost: name the sides in PairColumns.First and Second, and list the codes in FirstWon, SecondWon and Tied")
 	}

@@ -66,7 +66,7 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	namesWinners := isNamed(c.Winner, c.Loser)
 	namesResults := isNamed(c.Result) || len(c.FirstWon)+len(c.SecondWon)+len(c.Tied) > 0
 	namesScores := isNamed(c.FirstScore, c.SecondScore)
-	sided := isNamed(c.First, c.Second, c.Neutral) || len(c.FirstWon)+len(c.SecondWon) > 0 || !namesWinners && (namesResults || namesScores)
+	sided := isNamed(c.First, c.Second, c.Neutral) || len(c.FirstWon)+len(c.SecondWon) > 0 || !namesWinners && (isNamed(c.Result) || namesScores)
 	var layouts []table.Layout
 	if !namesWinners && !namesScores && c.Result != table.Ignore {
 		layouts = append(layouts, table.Layout{Roles: results, Call: "recsys.PairColumns", Hint: ". For scores, name FirstScore and SecondScore in place of Result"})

@@ -16,6 +16,7 @@ var (
 	secondWins = words("second right away black 0-1 awaywin")
 	plainTies  = words("tie tied draw drawn 1/2-1/2 ½-½") // these mean nothing else, in any column
 	ties       = append(words("d t x equal bothbad tiebothbad 0.5"), plainTies...)
+	plainWins  = words("win won w 1 true")
 	losses     = words("loss lose lost")
 )
 
@@ -165,6 +166,10 @@ func (p *resultParser) ways(cell string) []table.Way {
 			return []table.Way{reading(pair[0], pair[1]), reading(pair[1], pair[0])}
 		}
 	}
+	return unknownResultWays(cell)
+}
+
+func unknownResultWays(cell string) []table.Way {
 	return []table.Way{
 		table.If("such a game was not played", table.Settings{"Source.Missing": []string{cell}}),
 		table.If("it was a tie", table.Settings{"PairColumns.Tied": []string{cell}}),

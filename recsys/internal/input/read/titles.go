@@ -24,13 +24,14 @@ func (s Source) Titles(item, title string) (_ map[string]string, err error) {
 	}
 	defer t.Close()
 	// The titles pick first, as "Film Title" would also do for the ids.
-	at, err := t.Locate(table.Layout{
+	l := table.Layout{
 		Roles: []table.Role{
 			{Setting: "the argument title", Given: title, Holds: "titles", Names: titleNames, Position: 2},
 			{Setting: "the argument item", Given: item, Holds: "ids", Names: titledNames, Position: 1},
 		},
 		Call: "recsys.Source{Path: …}.Titles(%[2]s, %[1]s)",
-	}, s.NoHeader)
+	}
+	at, err := t.Locate(l, s.NoHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +68,17 @@ func (s Source) Titles(item, title string) (_ map[string]string, err error) {
 	}
 	if len(titles) == 0 {
 		return nil, fmt.Errorf("%s has no titles in %s", t.Name, t.ColumnName(titleAt))
+	}
+	rows, agreeing := 0, 0
+	for pair, count := range uses {
+		rows += count
+		if titles[pair[0]] == pair[1] {
+			agreeing += count
+		}
+	}
+	if (item == "" || title == "") && rows >= enoughRows && 4*agreeing < 3*rows {
+		problem := t.ColumnsError("many ids in %s have several titles in %s, so these may not be ids and titles", t.ColumnName(itemAt), t.ColumnName(titleAt))
+		return nil, table.Refuse(problem, table.If("they are", t.Naming(l, at, 0, 1)))
 	}
 	if len(renamed) > 0 {
 		id := slices.MinFunc(slices.Collect(maps.Keys(renamed)), ids.Compare)
