@@ -109,6 +109,8 @@ func TestMessagesNameTheNextStep(t *testing.T) {
 		{"recsys.PLPA{Clases: 2}", `did you mean "Classes"`},
 		{"recsys.ReadRating", `did you mean "ReadRatings"`},
 		{"ratings.DataFrmae()", `did you mean "DataFrame"`},
+		{"var loaded recsys.Model\nloaded.FoldIn(ctx, ratings)", "write recsys.FoldIn(ctx, loaded, extra)"},
+		{"var orders *recsys.Log\nrecsys.TopN{}.Fit(ctx, orders)", "write orders.Ratings()"},
 		{"!ls -l", "$ls -l"},
 		{"!pip install x", "$pip install x"},
 		{"%compiel", `did you mean "%compile"`},

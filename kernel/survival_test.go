@@ -69,6 +69,34 @@ func TestProgressAndInterruptedFit(t *testing.T) {
 	c.expect("kept", "42")
 }
 
+func TestProgressBarStopsWhereItWasOrGoes(t *testing.T) {
+	c := startWithImports(t)
+	c.expect(synthetic, "")
+	lastBar := func(o outcome) (html string) {
+		for _, m := range o.outputs {
+			if m.progress() {
+				html = m.content["data"].(object)["text/html"].(string)
+			}
+		}
+		return html
+	}
+	// A model of the cell's own holds the comparison until its bar has been drawn.
+	c.expect(`import ("context"; "time")
+type slow struct{ Wait time.Duration }
+func (s slow) FitModel(ctx context.Context, train *recsys.Ratings) (recsys.Model, error) {
+	select { case <-ctx.Done(): case <-time.After(s.Wait): }
+	return recsys.ItemMean{}.FitModel(ctx, train)
+}
+folds, err := recsys.KFold{K: 2}.Split(ratings)`, "")
+	const compare = "recsys.Compare{Models: []recsys.Fitter{slow{%s}}, Seeds: 1}.Run(ctx, folds...);"
+	if bar := lastBar(c.interruptWhenRunning(fmt.Sprintf(compare, "time.Hour"))); !strings.Contains(bar, `value="0" max="2"`) {
+		t.Errorf("an interrupted cell left %s", bar)
+	}
+	if bar := lastBar(c.run(fmt.Sprintf(compare, "time.Second / 4"))); bar != "<progress hidden></progress> <small></small>" {
+		t.Errorf("a finished cell left %s", bar)
+	}
+}
+
 func TestHundredInterrupts(t *testing.T) {
 	c := start(t)
 	c.expect("kept := 42", "")

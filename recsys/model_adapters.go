@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
@@ -131,7 +132,7 @@ func guarded(ctx context.Context, fitter Fitter, fit func() (Model, error)) (mod
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errors.Join(fmt.Errorf("the fit panicked: %v", cause), ctx.Err())
+			err = panics.Error(ctx, "the fit panicked", cause)
 		}
 	}()
 	return fit()

@@ -31,14 +31,29 @@ func NewSlot(t types.Type, storage reflect.Type) *Slot {
 
 // Slot returns the slot of a name with a type. A new one stores values of type storage.
 func (v *Variables) Slot(name string, t types.Type, storage reflect.Type) *Slot {
+	if s := v.find(name, t); s != nil {
+		return s
+	}
+	s := NewSlot(t, storage)
+	v.slots[name] = append(v.slots[name], s)
+	return s
+}
+
+// Value returns what the variable with this name and type holds. It is invalid if there is none.
+func (v *Variables) Value(name string, t types.Type) reflect.Value {
+	if s := v.find(name, t); s != nil {
+		return s.pointer.Elem()
+	}
+	return reflect.Value{}
+}
+
+func (v *Variables) find(name string, t types.Type) *Slot {
 	for _, s := range v.slots[name] {
 		if types.Identical(s.Type, t) {
 			return s
 		}
 	}
-	s := NewSlot(t, storage)
-	v.slots[name] = append(v.slots[name], s)
-	return s
+	return nil
 }
 
 // Definer returns a function that gives the name's slot new storage, and lets go of

@@ -21,6 +21,20 @@ type Type struct {
 	Twin      atomic.Bool // another named type has the same run-time type
 	Fields    []Field
 	Methods   atomic.Pointer[map[string]Method] // later cells may add to them
+	exposed   atomic.Bool
+}
+
+// Expose notes that compiled code has been given a bare value of t, and so may hand back one, or a part of one.
+func (t *Type) Expose() {
+	if t == nil || t.exposed.Swap(true) {
+		return
+	}
+	for _, part := range append([]*Type{t.Key, t.Elem, t.Pointer}, t.Parts...) {
+		part.Expose()
+	}
+	for _, field := range t.Fields {
+		field.Type.Expose()
+	}
 }
 
 // Field is a field of a struct.

@@ -74,8 +74,12 @@ func (e Error) Is(target error) bool {
 	return ok && is(target)
 }
 
-// As calls the As method of the cell's type, if it has one.
+// As calls the As method of the cell's type, if it has one. Package errors calls it when e itself does not fit the target.
 func (e Error) As(target any) bool {
+	wanted := reflect.TypeOf(target)
+	if wanted != nil && wanted.Kind() == reflect.Pointer && TargetOf(wanted.Elem()).Holds(e) && !reflect.TypeOf(e).AssignableTo(wanted.Elem()) {
+		panic(Refusal("find the methods of", e.Type.Name))
+	}
 	as, ok := e.Method("As").(func(any) bool)
 	return ok && as(target)
 }

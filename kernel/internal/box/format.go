@@ -199,6 +199,17 @@ type visitor func()
 
 func (v visitor) Format(fmt.State, rune) { v() }
 
+// Respace prepares the arguments of a Print, which puts no space beside a string of any type.
+func Respace(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if b := Open(arg); b.Type != nil && reflect.TypeOf(b.Bare).Kind() == reflect.String {
+			args[i] = fmt.Sprint(b)
+		}
+	}
+	return args
+}
+
 var verbs = regexp.MustCompile(`%([^a-zA-Z%[]*)(?:\[(\d+)\])?([a-zA-Z%])`)
 
 // Reformat prepares the arguments of a Printf. fmt answers %T and %p without asking the value,

@@ -15,6 +15,7 @@ type Inspection struct {
 	Outermost bool           // a Boxed calls those for it, on the value in an interface
 	Embedded  bool           // it promotes the fields of embedded structs
 	Stores    bool           // it stores into the value
+	Untagged  bool           // it has no tag by which to pass over a lower-case field
 	Types     bool           // it reports on the types themselves, which is right only for a plain struct
 }
 
@@ -105,7 +106,7 @@ func (w *inspector) describe(t *Type) {
 	}
 	for _, field := range t.Fields {
 		exported := token.IsExported(field.Name)
-		if field.Loose != nil && (w.Stores && exported || w.Types) || field.Detached && w.Embedded || !exported && w.Types {
+		if field.Loose != nil && (w.Stores && exported || w.Types) || field.Detached && w.Embedded || !exported && (w.Types || w.Untagged) {
 			w.hidden = fmt.Sprintf("the field %s of %s", field.Name, name)
 		} else if exported || field.Embedded {
 			w.describe(field.Type)

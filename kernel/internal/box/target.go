@@ -34,14 +34,25 @@ func (t *Target) Holds(x any) bool {
 	case x == nil:
 		return false
 	case t.Methods == nil && b.Type == nil && t.Type != nil:
-		// A struct that went through compiled code comes back bare.
-		return reflect.TypeOf(x) == t.Reflect && madeStruct(t.Reflect)
+		return t.holdsBare(reflect.TypeOf(x))
 	case t.Methods == nil:
 		return b.Type == t.Type && reflect.TypeOf(b.Bare) == t.Reflect
 	case b.Type == nil && t.Reflect.NumMethod() > 0:
 		return reflect.TypeOf(x).Implements(t.Reflect)
 	}
 	return t.missing(b) == ""
+}
+
+// holdsBare reports whether a value of the compiled type bare has t's type, which the interpreter stands in for.
+// A struct that went through compiled code comes back bare.
+func (t *Target) holdsBare(bare reflect.Type) bool {
+	if bare == t.Reflect && (madeStruct(bare) && t.Type.exposed.Load() || bare.String() == t.Name) {
+		return true
+	}
+	if bare.Kind() == t.Reflect.Kind() {
+		refuseNamesake(bare, t.Type)
+	}
+	return false
 }
 
 // madeStruct reports whether t is, or points to, a struct that stands for one of a cell.
@@ -73,14 +84,10 @@ func (t *Target) Convert(x any) reflect.Value {
 	case x == nil:
 	case t.Methods == nil || b.Type == nil:
 		out.Set(reflect.ValueOf(b.Bare))
-	case (t.Reflect.NumMethod() == 0 || t.Reflect == errorType) && b.Signature("Error") == reflect.TypeFor[func() string]():
-		out.Set(reflect.ValueOf(Error{b}))
-	case t.Reflect.NumMethod() == 0:
-		out.Set(reflect.ValueOf(b))
+	case t.Reflect.NumMethod() == 0 || t.Reflect == errorType:
+		out.Set(reflect.ValueOf(Canonical(b)))
 	default:
-		proxy := reflect.New(t.proxy(b)).Elem()
-		proxy.Field(0).Set(reflect.ValueOf(b))
-		out.Set(proxy)
+		out.Set(b.in(t.proxy(b)))
 	}
 	return out
 }

@@ -24,13 +24,18 @@ func (c *Cell) hint(err types.Error) string {
 		return "\nthe type has been declared again since: rerun the cells that use it"
 	}
 	if !unknownName.MatchString(err.Msg) || strings.Contains(err.Msg, "but does have") {
-		return ""
+		return c.conversionHint(err)
 	}
 	path := c.pathTo(func(id *ast.Ident) bool { return id.Pos() == err.Pos })
 	if len(path) < 2 {
 		return ""
 	}
 	name := path[0].(*ast.Ident).Name
+	if selector, ok := path[1].(*ast.SelectorExpr); ok && selector.Sel == path[0] {
+		if call := c.functionHint(selector); call != "" {
+			return call
+		}
+	}
 	bare := err.Msg == "undefined: "+name
 	if bare {
 		if imported := c.importFor(name); imported != "" {

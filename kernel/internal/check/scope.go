@@ -81,6 +81,16 @@ func (s *Scope) expose(names map[string]types.Object) {
 	}
 }
 
+// Variables returns the variables that cells have declared, by name.
+func (s *Scope) Variables() (list []*types.Var) {
+	for _, name := range slices.Sorted(maps.Keys(s.names)) {
+		if v, ok := s.names[name].(*types.Var); ok && name != "ctx" {
+			list = append(list, v)
+		}
+	}
+	return list
+}
+
 // Summary lists the constants, variables, types and functions, one a line.
 func (s *Scope) Summary() string {
 	var list strings.Builder

@@ -21,6 +21,7 @@ import (
 	"unsafe"
 
 	"github.com/prefbook/prefbook/kernel/internal/backend"
+	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/cell"
 	"github.com/prefbook/prefbook/kernel/internal/check"
 	"github.com/prefbook/prefbook/kernel/internal/compile/hook"
@@ -47,6 +48,10 @@ type Compiler struct {
 	kit    *kit.Kit                // nil until it has been opened
 	units  sync.Map                // import path to *unit
 	homes  map[types.Object]string // a compiled type or generic function to the import path of its package
+
+	proxies   atomic.Pointer[[]box.Proxy] // the library's, for running cells
+	declarers map[string]string           // a type's or function's name to the import path of the latest cell to declare it
+	replaced  []replacement               // since the last call of Stale
 }
 
 // unit is a loaded plugin.
@@ -58,12 +63,11 @@ type unit struct {
 	name    atomic.Value // the cell's name when it was last run
 }
 
-const pathPrefix = "prefbook/cell/"
-
 // New returns a compiler that uses the kit in a folder. With no folder, it is unavailable.
 func New(notebook backend.Notebook, folder string) *Compiler {
-	setHooks(notebook.Runtime)
-	return &Compiler{Notebook: notebook, folder: folder, homes: map[types.Object]string{}}
+	c := &Compiler{Notebook: notebook, folder: folder, homes: map[types.Object]string{}, declarers: map[string]string{}}
+	c.setHooks()
+	return c
 }
 
 // Prepare implements backend.Backend.
@@ -77,7 +81,7 @@ func (c *Compiler) Prepare(ctx context.Context, checked *check.Cell, events back
 		return nil, err
 	}
 	hash := sha256.Sum256([]byte(k.ID + "\x00" + checked.Text + "\x00" + p.source))
-	path := fmt.Sprintf("%s%x", pathPrefix, hash[:12])
+	path := fmt.Sprintf("%s%x", box.CellPath, hash[:12])
 	u := c.unit(path)
 	if u != nil {
 		u.name.Store(checked.Name)
@@ -85,6 +89,8 @@ func (c *Compiler) Prepare(ctx context.Context, checked *check.Cell, events back
 	} else if u, err = c.load(ctx, k, path, p, checked); err != nil {
 		return nil, err
 	}
+	c.proxies.Store(new(c.Library.Proxies()))
+	c.noteDeclared(u, path)
 	return c.bind(u, events)
 }
 

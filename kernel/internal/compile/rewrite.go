@@ -18,6 +18,14 @@ import (
 
 // text returns a node as it stands in the program.
 func (t *translator) text(node ast.Node) string {
+	t.guard(node)
+	if guarded := t.guards[node]; guarded != nil {
+		return guarded(t.unguarded(node))
+	}
+	return t.unguarded(node)
+}
+
+func (t *translator) unguarded(node ast.Node) string {
 	switch node := node.(type) {
 	case *ast.Ident:
 		return t.name(node)

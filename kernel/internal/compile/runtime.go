@@ -17,11 +17,29 @@ import (
 // Trace implements backend.Backend.
 func (c *Compiler) Trace() (trace []cell.Place) {
 	for frame := range callers(deepestTrace) {
-		if u := c.unit(strings.TrimPrefix(frame.File, "/")); u != nil {
-			trace = append(trace, cell.PlaceIn(u.name.Load().(string), u.checked.Text, frame.Line, 0))
+		if place, ok := c.place(frame); ok {
+			trace = append(trace, place)
 		}
 	}
 	return trace
+}
+
+// Innermost returns the first line of [Compiler.Trace], unless that has called interpreted code.
+func (c *Compiler) Innermost() (cell.Place, bool) {
+	for frame := range callers(deepestTrace) {
+		if place, ok := c.place(frame); ok || strings.HasPrefix(frame.Function, "github.com/cosmos72/gomacro/") {
+			return place, ok
+		}
+	}
+	return cell.Place{}, false
+}
+
+func (c *Compiler) place(frame runtime.Frame) (cell.Place, bool) {
+	u := c.unit(strings.TrimPrefix(frame.File, "/"))
+	if u == nil {
+		return cell.Place{}, false
+	}
+	return cell.PlaceIn(u.name.Load().(string), u.checked.Text, frame.Line, 0), true
 }
 
 const (
@@ -43,7 +61,8 @@ func callers(n int) func(yield func(runtime.Frame) bool) {
 	}
 }
 
-func setHooks(r backend.Runtime) {
+func (c *Compiler) setHooks() {
+	r := c.Runtime
 	hook.Poll = r.Poll
 	hook.Go = r.Go
 	hook.FailOn = backend.FailOn
@@ -53,7 +72,7 @@ func setHooks(r backend.Runtime) {
 	hook.Rename = rename
 	hook.Recovered = func(cause any) any {
 		if fault, ok := cause.(runtime.Error); ok {
-			if plain := strings.ReplaceAll(WithoutPaths(fault.Error()), box.ExportMark, ""); plain != fault.Error() {
+			if plain := strings.ReplaceAll(box.WithoutPaths(fault.Error()), box.ExportMark, ""); plain != fault.Error() {
 				return box.RuntimeError(plain)
 			}
 		}
@@ -61,8 +80,16 @@ func setHooks(r backend.Runtime) {
 	}
 	hook.Shield = func(fn any) any { return backend.Shielded(r, reflect.ValueOf(fn)).Interface() }
 	hook.CheckPrintable = func(x any) {
-		if !box.Printable(x) {
-			r.Abort(box.ErrEndless)
+		if err := box.CheckPrinting(x); err != nil {
+			r.Abort(err)
+		}
+	}
+	hook.Assertable = c.assertable
+	hook.Comparable = box.Comparable
+	hook.Format = func(name string, fn any) any { return backend.Formatting(name, reflect.ValueOf(fn)).Interface() }
+	hook.CheckArgument = func(callee string, x any) {
+		if name := argumentCheck(callee)(x); name != "" {
+			r.Abort(box.Refusal("give "+callee, name))
 		}
 	}
 	hook.Check = func() {

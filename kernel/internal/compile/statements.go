@@ -118,6 +118,7 @@ func (t *translator) expressionStatement(e ast.Expr) string {
 
 // goStatement evaluates a call's function and arguments, and has the kernel start the goroutine.
 func (t *translator) goStatement(e *ast.CallExpr) string {
+	t.guard(e)
 	var before []string
 	count := 0
 	evaluate := func(text string, values int) string {

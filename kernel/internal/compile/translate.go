@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	mark     = "ʹ"            // a letter without case, which starts every generated name
-	fileMark = "\x00file\x00" // stands for the cell's file, whose name depends on the source
-	hookPath = "github.com/prefbook/prefbook/kernel/internal/compile/hook"
+	mark       = "ʹ"            // a letter without case, which starts every generated name
+	fileMark   = "\x00file\x00" // stands for the cell's file, whose name depends on the source
+	funcPrefix = mark + "f" + mark
+	hookPath   = "github.com/prefbook/prefbook/kernel/internal/compile/hook"
 )
 
 // program is a cell as a Go package. Its lists are in the order of those of its hook.Cell.
@@ -46,11 +47,12 @@ type translator struct {
 	cell     *check.Cell
 	info     *types.Info
 	checks   backend.Checks
-	own      map[types.Object]bool   // all that the cell declares
-	header   []string                // declarations of the earlier constants and types that it names, and helpers
-	prologue map[ast.Node]string     // statements with which a block or a case starts
-	calls    map[ast.Node]bool       // whether a function's body may lead back to it
-	copies   map[types.Object]string // the variables that the loops in hand have read ahead
+	own      map[types.Object]bool                 // all that the cell declares
+	header   []string                              // declarations of the earlier constants and types that it names, and helpers
+	prologue map[ast.Node]string                   // statements with which a block or a case starts
+	calls    map[ast.Node]bool                     // whether a function's body may lead back to it
+	copies   map[types.Object]string               // the variables that the loops in hand have read ahead
+	guards   map[ast.Node]func(text string) string // put an operand through a hook
 	deferred map[*ast.CallExpr]bool
 	labelled map[ast.Stmt]bool
 	depth    int // of functions around the node in hand
@@ -66,6 +68,7 @@ func (c *Compiler) translate(checked *check.Cell) (p *program, err error) {
 		own:      map[types.Object]bool{},
 		prologue: map[ast.Node]string{},
 		copies:   map[types.Object]string{},
+		guards:   map[ast.Node]func(string) string{},
 		deferred: map[*ast.CallExpr]bool{},
 		labelled: map[ast.Stmt]bool{},
 		calls:    map[ast.Node]bool{},
@@ -263,5 +266,5 @@ func funcName(fn *types.Func) string {
 	if check.Generic(fn) {
 		return box.ExportMark + fn.Name()
 	}
-	return mark + "f" + mark + fn.Name()
+	return funcPrefix + fn.Name()
 }

@@ -34,15 +34,21 @@ func (l *lowerer) position(e *ast.IndexExpr) ast.Expr {
 }
 
 // key lowers a map's key. Go's runtime would not know the name of a cell's type that cannot be hashed.
-func (l *lowerer) key(e ast.Expr, t types.Type) ast.Expr {
-	if !l.recovers || !types.IsInterface(t) {
-		return l.as(e, t)
+func (l *lowerer) key(o operand, t types.Type) ast.Expr {
+	empty := l.mirror(t) == anyMirror
+	if !empty && (!l.recovers || !types.IsInterface(t)) {
+		return l.coerce(o, t)
 	}
-	return l.apply(l.as(e, t), l.mirror(t), l.mirror(t), func(v reflect.Value) reflect.Value {
-		if b := box.Open(v.Interface()); b.Type != nil && !reflect.TypeOf(b.Bare).Comparable() {
+	return l.apply(l.coerce(o, t), l.mirror(t), l.mirror(t), func(v reflect.Value) reflect.Value {
+		key := v.Interface()
+		if b := box.Open(key); b.Type != nil && !reflect.TypeOf(b.Bare).Comparable() {
 			panic(box.RuntimeError("runtime error: hash of unhashable type " + b.Type.Name))
 		}
-		return v
+		if !empty {
+			return v
+		}
+		key = box.Canonical(key) // a compiled cell may have put a proxy in an any
+		return reflect.ValueOf(&key).Elem()
 	})
 }
 

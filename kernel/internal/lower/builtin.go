@@ -96,7 +96,7 @@ func (l *lowerer) builtin(name string, e *ast.CallExpr, args []operand) ast.Expr
 	case "append":
 		return l.appending(e, args)
 	case "delete":
-		out.Args = []ast.Expr{args[0].x, l.coerce(args[1], args[0].typ.Underlying().(*types.Map).Key())}
+		out.Args = []ast.Expr{args[0].x, l.key(args[1], args[0].typ.Underlying().(*types.Map).Key())}
 	case "panic":
 		return l.native(func(x any) { panic(x) }, l.coerce(args[0], anyType))
 	case "recover":

@@ -43,7 +43,7 @@ func (l *lowerer) composite(e *ast.CompositeLit) ast.Expr {
 				element = l.store(element, u.Field(i).Type())
 			}
 		case *types.Map:
-			key, element = l.as(key, u.Key()), l.as(element, u.Elem())
+			key, element = l.key(l.operand(key), u.Key()), l.as(element, u.Elem())
 		case interface{ Elem() types.Type }:
 			if element = l.as(element, u.Elem()); key != nil {
 				key = &ast.BasicLit{Kind: token.INT, Value: constant.ToInt(l.info.Types[key].Value).ExactString()}

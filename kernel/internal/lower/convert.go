@@ -84,8 +84,9 @@ func concreteConverter(from, to reflect.Type) conversion {
 
 // unboxed converts to any for compiled code that goes on to inspect the value by reflection.
 func unboxed(v reflect.Value) reflect.Value {
-	bare := box.Open(v.Interface()).Bare
-	return reflect.ValueOf(&bare).Elem()
+	b := box.Open(v.Interface())
+	b.Type.Expose()
+	return reflect.ValueOf(&b.Bare).Elem()
 }
 
 func (l *lowerer) target(t types.Type) *box.Target {
@@ -149,9 +150,11 @@ func (l *lowerer) equal(a, b operand) ast.Expr {
 	case b.isNil():
 		return binary(a.x, token.EQL, b.x)
 	case types.IsInterface(a.typ) || types.IsInterface(b.typ):
-		return l.native(func(x, y any) bool { return box.Open(x) == box.Open(y) }, l.coerce(a, anyType), l.coerce(b, anyType))
+		return l.native(equalInterfaces, l.coerce(a, anyType), l.coerce(b, anyType))
 	case types.AssignableTo(b.typ, a.typ):
 		return binary(a.x, token.EQL, l.coerce(b, a.typ))
 	}
 	return binary(l.coerce(a, b.typ), token.EQL, b.x)
 }
+
+func equalInterfaces(x, y any) bool { return box.Equal(x, y, func(x, y any) bool { return x == y }) }

@@ -106,7 +106,7 @@ func (l *lowerer) place(e ast.Expr) place {
 	case *ast.IndexExpr:
 		switch container := l.info.TypeOf(e.X).Underlying().(type) {
 		case *types.Map:
-			p.x = &ast.IndexExpr{X: l.expr(e.X), Index: l.key(e.Index, container.Key())}
+			p.x = &ast.IndexExpr{X: l.expr(e.X), Index: l.key(l.operand(e.Index), container.Key())}
 		case *types.Array:
 			array := l.place(e.X)
 			p.x = &ast.IndexExpr{X: array.x, Index: l.position(e)}

@@ -88,6 +88,23 @@ func (m *Machine) Trace() []cell.Place {
 	return m.trace
 }
 
+// Innermost returns the line that the calling goroutine is running, or has just panicked at.
+func (m *Machine) Innermost() (cell.Place, bool) {
+	m.tracing.Lock()
+	defer m.tracing.Unlock()
+	if m.peek(); len(m.trace) == 0 {
+		return cell.Place{}, false
+	}
+	return m.trace[0], true
+}
+
+// peeker returns a function that records the calling goroutine's frames, and lets it go on running.
+func (m *Machine) peeker() func() {
+	const name = "·peek"
+	m.declareStep(name, func(env *fast.Env) { m.record(env.Caller) })
+	return m.evaluate(procedure(do(call(ast.NewIdent(name))))).Interface().(func())
+}
+
 // inspector returns a function that records the calling goroutine's frames.
 func (m *Machine) inspector() func() {
 	const name = "·inspect"

@@ -47,11 +47,11 @@ type Machine struct {
 	outdated  []types.Type               // those of boxes whose methods are yet to be described
 	typeNames map[reflect.Type]string
 
-	stopping     *atomic.Int32 // the runtime's
-	pollsAwaited atomic.Int32  // see AwaitBusy
-	tracing      sync.Mutex
-	inspect      func() // sets trace
-	trace        []cell.Place
+	stopping      *atomic.Int32 // the runtime's
+	pollsAwaited  atomic.Int32  // see AwaitBusy
+	tracing       sync.Mutex
+	inspect, peek func() // set trace
+	trace         []cell.Place
 }
 
 // Generated names start with a character that no cell can type in a name.
@@ -87,6 +87,7 @@ func New(notebook backend.Notebook) *Machine {
 	m.declareStatement(defersName, compileDefers)
 	m.declareStatement(addressName, compileAddress)
 	m.inspect = m.inspector()
+	m.peek = m.peeker()
 	return m
 }
 

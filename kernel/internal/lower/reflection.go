@@ -6,32 +6,11 @@ import (
 	"go/types"
 	"reflect"
 	"regexp"
-	"strings"
 
 	"github.com/prefbook/prefbook/kernel/internal/backend"
 	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/check"
 )
-
-// takesBoxes matches the compiled functions that print, encode or keep an any. The rest, such as
-// sort.Slice and json.Unmarshal, look inside it by reflection, and must be given the bare value.
-var takesBoxes = regexp.MustCompile(`^(fmt\.(\w?[Pp]rint|Append|Errorf)|(log|log/slog|container/\w+|context|sync|sync/atomic)\.|encoding/(json|xml)\.(Marshal|Encode)|reflect\.DeepEqual)`)
-
-// inspections says what compiled functions look for by reflection, which sees a cell's type without its name or methods.
-var inspections = []struct {
-	callees *regexp.Regexp
-	box.Inspection
-}{
-	{regexp.MustCompile(`^encoding/json\.(Marshal|Encode)|^log/slog\.`), box.Inspection{Methods: regexp.MustCompile(`^Marshal(JSON|Text)$`), Outermost: true, Embedded: true}},
-	{regexp.MustCompile(`^encoding/json\.(Unmarshal|Decode)`), box.Inspection{Methods: regexp.MustCompile(`^Unmarshal(JSON|Text)$`), Embedded: true, Stores: true}},
-	{regexp.MustCompile(`^encoding/xml\.(Marshal|Encode)`), box.Inspection{Methods: regexp.MustCompile(`^Marshal(XML|Text)`), Embedded: true}},
-	{regexp.MustCompile(`^encoding/xml\.(Unmarshal|Decode)`), box.Inspection{Methods: regexp.MustCompile(`^Unmarshal(XML|Text)`), Embedded: true, Stores: true}},
-	{regexp.MustCompile(`^encoding/gob\.(En|De)code`), box.Inspection{Methods: regexp.MustCompile(`^Gob(En|De)code$|arshalBinary$`), Stores: true}},
-	{regexp.MustCompile(`^encoding/gob\.Register`), box.Inspection{Methods: regexp.MustCompile(`.`), Types: true}},
-	{regexp.MustCompile(`^(text|html)/template\.Execute`), box.Inspection{Methods: regexp.MustCompile(`^\p{Lu}`), Embedded: true}},
-	{regexp.MustCompile(`^fmt\.\w?[Ss]can|^database/sql\.`), box.Inspection{Methods: regexp.MustCompile(`^(Scan|Value)$`)}},
-	{regexp.MustCompile(`^reflect\.(Type|Value)Of$`), box.Inspection{Methods: regexp.MustCompile(`^\p{Lu}`), Embedded: true, Types: true}},
-}
 
 // layoutOnly matches the methods of reflect's Type and Value that answer the same for a bare value.
 var layoutOnly = regexp.MustCompile(`^reflect\.(Kind|Size|Align|Bits|Comparable|NumField|NumIn|NumOut|Len|Cap|IsNil|IsZero|IsValid|Pointer|Bool|Int|Uint|Float)$`)
@@ -47,18 +26,18 @@ func (l *lowerer) passing(e *ast.CallExpr, callee types.Object, from, param type
 	machine := l.Machine // lest the guards keep the whole lowering alive
 	if backend.MayPrintForever(callee, from) {
 		guards = append(guards, func(x any) {
-			if !box.Printable(x) {
-				machine.runtime.Abort(box.ErrEndless)
+			if err := box.CheckPrinting(x); err != nil {
+				machine.runtime.Abort(err)
 			}
 			machine.needName(x)
 		})
 	}
-	for _, in := range inspections {
-		if in.callees.MatchString(name) && !l.harmless[e] {
-			guards = append(guards, l.guard(in.Inspection, callee))
+	for _, in := range backend.Inspections(name) {
+		if !l.harmless[e] {
+			guards = append(guards, l.guard(in, callee))
 		}
 	}
-	bare := !takesBoxes.MatchString(name)
+	bare := !backend.TakesBoxes.MatchString(name)
 	switch {
 	case len(guards) == 0 && bare:
 		return unboxed
@@ -119,24 +98,13 @@ func (l *lowerer) typeFor(t types.Type) ast.Expr {
 	return l.value(reflect.ValueOf(func() reflect.Type { return mirror }))
 }
 
-func deepEqual(x, y any) bool {
-	a, b := box.Open(x), box.Open(y)
-	return a.Type == b.Type && reflect.DeepEqual(a.Bare, b.Bare)
-}
+func deepEqual(x, y any) bool { return box.Equal(x, y, reflect.DeepEqual) }
 
-// formatting wraps a function such as fmt.Printf, so that %T and %p see through boxes.
+// formatting wraps a function such as fmt.Printf, so that it sees through boxes.
 func (l *lowerer) formatting(fn *operand, callee types.Object) {
-	mirror, name := l.mirror(fn.typ), backend.Qualified(callee)
-	format := mirror.NumIn() - 2
-	if !takesBoxes.MatchString(name) || !strings.HasSuffix(name, "f") || !mirror.IsVariadic() || format < 0 || mirror.In(format).Kind() != reflect.String {
-		return
+	if mirror, name := l.mirror(fn.typ), backend.Qualified(callee); backend.Formats(name) {
+		fn.x = l.apply(fn.x, mirror, mirror, func(fn reflect.Value) reflect.Value { return backend.Formatting(name, fn) })
 	}
-	fn.x = l.apply(fn.x, mirror, mirror, func(fn reflect.Value) reflect.Value {
-		return reflect.MakeFunc(mirror, func(args []reflect.Value) []reflect.Value {
-			text, values := box.Reformat(args[format].String(), args[format+1].Interface().([]any))
-			return fn.CallSlice(append(args[:format], reflect.ValueOf(text), reflect.ValueOf(values)))
-		})
-	})
 }
 
 // errorsAs lowers errors.As, which cannot tell a cell's types apart by itself.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/prefbook/prefbook/kernel/internal/render"
 	"github.com/prefbook/prefbook/kernel/internal/session"
-	"github.com/prefbook/prefbook/recsys"
 )
 
 // inFlight is how long a failed cell waits for the rest of a "Run All" to arrive, so as to drop it.
@@ -39,7 +38,7 @@ func (s *Server) execute(r Request, c content) object {
 	bar := newProgressBar(func(msgType string, content object) {
 		s.output.inOrder(func() { publish(msgType, content) })
 	})
-	failure := s.session.Run(recsys.WithProgress(ctx, bar.report), fmt.Sprintf("In [%d]", count), c.Code, func(values ...any) error {
+	failure := s.session.Run(bar.watch(ctx), fmt.Sprintf("In [%d]", count), c.Code, func(values ...any) error {
 		return s.output.result(count, values)
 	})
 	s.cell.Store(nil)

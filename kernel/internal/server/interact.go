@@ -12,7 +12,6 @@ import (
 	"github.com/prefbook/prefbook/kernel/internal/interact"
 	"github.com/prefbook/prefbook/kernel/internal/render"
 	"github.com/prefbook/prefbook/kernel/internal/session"
-	"github.com/prefbook/prefbook/recsys"
 )
 
 // WithMetadata is a message's content, together with its metadata.
@@ -61,7 +60,7 @@ func (s *Server) interact(ctx context.Context, fn *interact.Function, call sessi
 	run := func(ctx context.Context, move interact.Move) []interact.Output {
 		bar := newProgressBar(func(_ string, content object) { move.Status(content["data"].(object)["text/html"].(string)) })
 		defer bar.finish(false)
-		return s.collect(func() *session.Failure { return call(recsys.WithProgress(ctx, bar.report), move) })
+		return s.collect(func() *session.Failure { return call(bar.watch(ctx), move) })
 	}
 	view, blank := s.board.Open(withVersion(cell.publish), cell.id, fn, run, first)
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prefbook/prefbook/kernel/internal/compile"
+	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/render"
 )
 
@@ -75,7 +75,7 @@ func (o *output) print(stream string, text []byte) {
 
 func (o *output) flush() {
 	if len(o.pending) > 0 {
-		o.publish("stream", object{"name": o.stream, "text": compile.WithoutPaths(string(o.pending))})
+		o.publish("stream", object{"name": o.stream, "text": box.WithoutPaths(string(o.pending))})
 		o.pending = o.pending[:0]
 	}
 }

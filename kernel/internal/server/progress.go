@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"html"
@@ -26,11 +27,20 @@ type progressBar struct {
 	timer   *time.Timer       // set while a redraw is due
 	shown   bool
 	closed  bool
-	failed  bool
 }
 
 func newProgressBar(show func(msgType string, content object)) *progressBar {
 	return &progressBar{show: show, id: rand.Text()}
+}
+
+// watch returns a context whose tasks the bar draws. Once that is cancelled they end as if they had finished,
+// so the bar stays where it was.
+func (b *progressBar) watch(ctx context.Context) context.Context {
+	return recsys.WithProgress(ctx, func(p recsys.Progress) {
+		if ctx.Err() == nil {
+			b.report(p)
+		}
+	})
 }
 
 func (b *progressBar) report(p recsys.Progress) {
@@ -57,12 +67,17 @@ func (b *progressBar) report(p recsys.Progress) {
 	}
 }
 
-// finish leaves the bar in its final state. A cell whose tasks were all quick never shows one.
+// finish hides the bar, unless a task was cut short. A cell whose tasks were all quick never shows one.
 func (b *progressBar) finish(failed bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed, b.failed = true, failed; b.shown {
+	b.closed = true
+	switch {
+	case !b.shown:
+	case failed && len(b.running) > 0:
 		b.draw()
+	default:
+		b.publish(" hidden", "")
 	}
 }
 
@@ -76,15 +91,19 @@ func (b *progressBar) draw() {
 	}
 	fill := "" // without a value, the browser shows activity
 	switch {
-	case outer.Finished && !b.failed:
+	case outer.Finished:
 		fill = ` value="1"`
 	case outer.Total > 0 || b.closed:
 		fill = fmt.Sprintf(` value="%d" max="%d"`, outer.Done, max(outer.Total, 1))
 	}
 	label := strings.Join(slices.DeleteFunc(append([]string{outer.Task}, notes...), func(s string) bool { return s == "" }), " · ")
+	b.publish(fill+` style="width:14em;vertical-align:middle"`, label)
+}
+
+func (b *progressBar) publish(attributes, label string) {
 	content := object{"metadata": object{}, "transient": object{"display_id": b.id}, "data": object{
 		"text/plain": label,
-		"text/html":  fmt.Sprintf(`<progress%s style="width:14em;vertical-align:middle"></progress> <small>%s</small>`, fill, html.EscapeString(label)),
+		"text/html":  fmt.Sprintf(`<progress%s></progress> <small>%s</small>`, attributes, html.EscapeString(label)),
 	}}
 	msgType := "update_display_data"
 	if !b.shown {

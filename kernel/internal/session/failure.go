@@ -61,7 +61,7 @@ func (s *Session) compileFailure(err error) *Failure {
 var generated = regexp.MustCompile(`\*?(?:modules|standard)\.proxy\d+_(\w+)`)
 
 func withoutGenerated(message string) string {
-	message = generated.ReplaceAllString(compile.WithoutPaths(message), "a cell's $1")
+	message = generated.ReplaceAllString(box.WithoutPaths(message), "a cell's $1")
 	return strings.NewReplacer(box.ExportMark, "", " "+strconv.Quote(box.UnexportedTag), "").Replace(message)
 }
 

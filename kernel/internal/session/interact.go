@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"reflect"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/kernel/internal/backend"
 	"github.com/prefbook/prefbook/kernel/internal/interact"
 	"github.com/prefbook/prefbook/kernel/internal/link"
@@ -41,7 +42,7 @@ func (s *Session) declareInteract(library *link.Library, host Host) error {
 // caller gives each call a task of its own, so that its failure is no cell's.
 func (s *Session) caller(fn *interact.Function, compiled bool, show func(values ...any) error) Call {
 	return func(ctx context.Context, move interact.Move) *Failure {
-		t := newTask(ctx)
+		t := newTask(panics.WithLocator(ctx, s.panicLine))
 		t.compiled = compiled
 		latest, cancel := context.WithCancel(t.ctx)
 		defer context.AfterFunc(move.Latest, cancel)()

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/kernel/internal/backend"
 	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/cell"
@@ -106,7 +107,7 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 	if failure := s.runCommands(ctx, parsed.Commands); failure != nil {
 		return failure
 	}
-	t := newTask(ctx)
+	t := newTask(panics.WithLocator(ctx, s.panicLine))
 	s.scope.Define("ctx", s.ctxType)
 	s.set("ctx", s.ctxType, reflect.ValueOf(&t.ctx).Elem())
 
@@ -142,7 +143,7 @@ func (s *Session) Run(ctx context.Context, name, text string, show func(values .
 	for _, v := range defined {
 		s.scope.Define(v.Name(), v.Type())
 	}
-	for _, note := range s.scope.Stale() {
+	for _, note := range slices.Concat(s.scope.Stale(), s.compiler.Stale()) {
 		fmt.Fprintln(os.Stderr, "note:", note)
 	}
 	return failure

@@ -43,6 +43,10 @@ var (
 	Recovered      func(cause any) any // takes what the kernel has added to names out of a fault's message
 	Rename         func(x any) any     // puts main for a cell's package path, in a string or a reflect.StructField
 	Override       func(name string) any
+	Assertable     func(standIn, from any, must bool, cases []any) any
+	Comparable     func(standIn any) any
+	Format         func(name string, fn any) any
+	CheckArgument  func(callee string, x any)
 )
 
 // Alert is above zero while loops are to call Poll.
@@ -70,5 +74,34 @@ func Overridden[F any](name string, _ F) F { return Override(name).(F) }
 // Printable returns x once CheckPrintable has seen it.
 func Printable(x any) any {
 	CheckPrintable(x)
+	return x
+}
+
+// standIn is what an interface holds for a value of an interpreted type.
+type standIn interface{ BareValue() any }
+
+// Asserted returns x, ready for a type switch over cases, which are nil pointers to the types.
+// If must is set, it is an assertion that panics where it fails.
+func Asserted[X any](x X, must bool, cases func() []any) X {
+	if _, ok := any(x).(standIn); ok {
+		return Assertable(x, (*X)(nil), must, cases()).(X)
+	}
+	return x
+}
+
+// Compared returns x, ready for == or to be a map's key.
+func Compared(x any) any {
+	if _, ok := x.(standIn); ok {
+		return Comparable(x)
+	}
+	return x
+}
+
+// Formatted is Format for a function of any type.
+func Formatted[F any](name string, fn F) F { return Format(name, fn).(F) }
+
+// Passed returns x once CheckArgument has seen it.
+func Passed[T any](callee string, x T) T {
+	CheckArgument(callee, x)
 	return x
 }

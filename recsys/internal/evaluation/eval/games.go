@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/models/luce"
@@ -22,7 +23,7 @@ import (
 func GameRows(ctx context.Context, train, test *games.Games, ask func(k int, swapped bool) ([3]float64, error)) (rows []Row, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errors.Join(fmt.Errorf("the model panicked: %v", cause), ctx.Err())
+			err = panics.Error(ctx, "the model panicked", cause)
 		}
 	}()
 	// Where A is simply the winner, the order of the two must not tell the model so.

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/stats"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
@@ -178,7 +179,7 @@ func (r *Report) addUsers(ctx context.Context, users *ids.Index, seen Observatio
 		blocks = parallel.Blocks{0, users.Len()}
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = errors.Join(fmt.Errorf("a metric failed: %v", cause), ctx.Err())
+				err = panics.Error(ctx, "a metric failed", cause)
 			}
 		}()
 	}

@@ -4,11 +4,11 @@ package scoring
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/internal/panics"
 	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
@@ -107,7 +107,7 @@ func (m Model) Ask(ctx context.Context, user string, items []string) (scores []f
 	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errors.Join(fmt.Errorf("the model panicked while scoring user %q: %v", user, cause), ctx.Err())
+			err = panics.Error(ctx, fmt.Sprintf("the model panicked while scoring user %q", user), cause)
 		}
 	}()
 	given := slices.Clone(items)
