@@ -10,13 +10,17 @@ func TestCompiledCellsSeeInterpretedValues(t *testing.T) {
 	c := start(t)
 	c.expect(standardImports, "")
 	c.expect("type ID string\nfunc (id ID) String() string { return `#` + string(id) }\ntype Year struct{ N int }", "")
+	c.expect("var table any = map[int8][]uint16{1: {2}}", "")
 	c.expect(`%compile
+func first(x any) uint16 { return x.(map[int8][]uint16)[1][0] }
+func made() any { return map[int8][]uint16{1: {3}} }
 func label(x any) string { if s, ok := x.(fmt.Stringer); ok { return s.String() }; return fmt.Sprintf("%T", x) }
 func kind(x any) reflect.Kind { return reflect.TypeOf(x).Kind() }
 func whole(x any) int { return x.(int) }
 func unnamed() any { return struct{ Unseen int }{1} }`, "")
+	c.expect("first(table) + made().(map[int8][]uint16)[1][0]", "5")
 	c.expect("label(ID(`u`)) + label(Year{})", "#umain.Year")
-	c.expectFailure("kind(Year{})", "line 3", "cannot give reflect.TypeOf a value of the interpreted type Year", "%compile")
+	c.expectFailure("kind(Year{})", "line 5", "cannot give reflect.TypeOf a value of the interpreted type Year", "%compile")
 	c.expectFailure("whole(Year{})", "interface {} is main.Year, not int")
 	c.expect("type Named struct{ Unseen int }\n_, ok := unnamed().(Named)\nok", "false")
 }

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/prefbook/prefbook/kernel/internal/compile/hook"
 )
 
 // A compiled cell sees a value of an interpreted type as its stand-in: a Boxed, or a proxy that embeds one.
@@ -31,16 +33,27 @@ func Refusal(use, typeName string) error {
 		use, strings.ReplaceAll(typeName, "main.", ""))
 }
 
-func spelled(t reflect.Type) string {
+// Spelled is the name of a compiled type as a cell writes it.
+func Spelled(t reflect.Type) string {
 	return strings.ReplaceAll(WithoutPaths(t.String()), ExportMark, "")
 }
 
 // refuseNamesake panics if a compiled type is written as an interpreted one is. Each back end has its own
 // version of a type without a name, or of a generic type's instance, where Go would have only one.
 func refuseNamesake(compiled reflect.Type, interpreted *Type) {
-	if spelled(compiled) == interpreted.Name {
+	if Spelled(compiled) == interpreted.Name {
 		panic(Refusal("tell its own type of that name from", interpreted.Name))
 	}
+}
+
+// Made reports whether package reflect has made t, which a compiled cell may then have a duplicate of.
+func Made(t reflect.Type) bool {
+	return t.Size() < 1<<16 && hook.Made(reflect.Zero(t).Interface()) // a larger zero would be costly
+}
+
+// duplicates reports whether a and b are one type of Go's, which reflect has made and a later plugin has too.
+func duplicates(a, b reflect.Type) bool {
+	return a != b && a.Kind() == b.Kind() && a.Name() == "" && a.String() == b.String() && a.ConvertibleTo(b)
 }
 
 // Equal is x == y. equal compares two bare values.
@@ -49,8 +62,12 @@ func Equal(x, y any, equal func(x, y any) bool) bool {
 	if a.Type != nil {
 		a, b = b, a
 	}
-	if a.Type == nil && a.Bare != nil && b.Type != nil {
-		refuseNamesake(reflect.TypeOf(a.Bare), b.Type)
+	switch compiled, other := reflect.TypeOf(a.Bare), reflect.TypeOf(b.Bare); {
+	case a.Type != nil || compiled == nil || other == nil:
+	case b.Type != nil:
+		refuseNamesake(compiled, b.Type)
+	case duplicates(compiled, other):
+		a.Bare = reflect.ValueOf(a.Bare).Convert(other).Interface()
 	}
 	return a.Type == b.Type && equal(a.Bare, b.Bare)
 }
@@ -67,11 +84,14 @@ func Canonical(x any) any {
 	return b
 }
 
-// Comparable is Canonical for a compiled cell, which may compare the stand-in x with a value of a type of its own.
+// Comparable is Canonical for a compiled cell, where x comes from the interpreter. It refuses a type that the cell could write too.
 func Comparable(x any) any {
 	b := Open(x)
+	if b.Type == nil {
+		panic(Refusal("compare", TypeName(x)))
+	}
 	kind := reflect.TypeOf(b.Bare).Kind()
-	unnamed := b.Type.Pointer == nil && (kind == reflect.Struct || kind == reflect.Array)
+	unnamed := b.Type.Pointer == nil && (kind != reflect.Pointer || b.Type.Elem == nil || b.Type.Elem.Pointer == nil)
 	if instance := strings.HasSuffix(b.Type.Name, "]"); unnamed || instance {
 		panic(Refusal("compare", b.Type.Name))
 	}
@@ -80,7 +100,7 @@ func Comparable(x any) any {
 
 // TargetOf describes a compiled type.
 func TargetOf(t reflect.Type) *Target {
-	target := &Target{Name: spelled(t), Reflect: t}
+	target := &Target{Name: Spelled(t), Reflect: t}
 	if t.Kind() == reflect.Interface {
 		target.Methods = map[string]Method{}
 		for method := range t.Methods() {
@@ -90,10 +110,16 @@ func TargetOf(t reflect.Type) *Target {
 	return target
 }
 
-// Assertable returns a stand-in for x, of the interface type from, that Go's own type switch
+// Assertable returns a form of x, of the interface type from, that Go's own type switch
 // over cases matches as it would match the value itself.
 func Assertable(x any, from reflect.Type, cases []reflect.Type, proxies []Proxy) any {
 	b := Open(x)
+	if b.Type == nil {
+		if at := slices.IndexFunc(cases, func(t reflect.Type) bool { return duplicates(reflect.TypeOf(x), t) }); at >= 0 {
+			return reflect.ValueOf(x).Convert(cases[at]).Interface()
+		}
+		return x
+	}
 	var holds []bool
 	for _, t := range cases {
 		refuseNamesake(t, b.Type)

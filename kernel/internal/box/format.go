@@ -44,12 +44,12 @@ func (p printer) print(v reflect.Value, t *Type, top, exported bool) {
 	switch kind := v.Kind(); {
 	case !v.IsValid():
 		p.write("<nil>")
-	case t == nil && kind == reflect.Pointer && !top && v.NumMethod() == 0:
-		p.address(v, v.Type().String())
-	case t == nil && (kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) && v.NumMethod() == 0 && holdsInterface(v.Type(), 0):
+	case t == nil && exported && printsItself(v):
+		p.plain(v.Interface())
+	case t == nil && (kind == reflect.Slice || kind == reflect.Array || kind == reflect.Map) && holdsInterface(v.Type(), 0):
 		p.printParts(v, compiled, v.Type().String(), exported)
 	case t == nil:
-		p.plain(v.Interface())
+		p.plain(asField(v.Interface(), exported))
 	case exported && p.printByMethod(Boxed{t, v.Interface()}):
 	case kind == reflect.Pointer && top && !v.IsNil() && composite(v.Elem()):
 		p.write("&")
@@ -61,6 +61,14 @@ func (p printer) print(v reflect.Value, t *Type, top, exported bool) {
 	default:
 		p.printBasic(v, t)
 	}
+}
+
+// asField returns x as fmt finds it in a struct, where it follows no pointer, and calls no method unless the field is exported.
+func asField(x any, exported bool) reflect.Value {
+	if exported {
+		return reflect.ValueOf(struct{ X any }{x}).Field(0)
+	}
+	return reflect.ValueOf(struct{ x any }{x}).Field(0)
 }
 
 func composite(v reflect.Value) bool {

@@ -1,9 +1,11 @@
 package box
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 )
 
 // ErrEndless is the error for a value that holds itself. Printing one overflows the stack, which nothing survives.
@@ -14,22 +16,40 @@ const deepestPrinted = 50_000
 // Printable reports whether fmt can print x to its end.
 func Printable(x any) bool { return ends(reflect.ValueOf(x), 0, false) }
 
-// CheckPrinting returns an error if fmt would not print x to its end, or would print a stand-in's own fields:
-// it calls no method of what lies in a compiled struct's unexported field.
+// CheckPrinting returns an error if fmt would not print x to its end, or would misprint a stand-in in a compiled struct.
+// There it calls no method of an unexported field, and in any other field a stand-in would follow its pointer.
 func CheckPrinting(x any) (err error) {
 	if !Printable(x) {
 		return ErrEndless
 	}
 	Walk(reflect.ValueOf(x), func(v reflect.Value, depth int) bool {
 		if standsIn(v) {
-			if !v.CanInterface() {
-				err = Refusal("print, in a lower-case field,", standInName(v))
-			}
 			return v.CanInterface() && !Open(v.Interface()).printsItself()
+		}
+		if v.Kind() == reflect.Struct && strings.HasPrefix(v.Type().PkgPath(), CellPath) && !printsItself(v) {
+			for _, field := range v.Fields() {
+				err = cmp.Or(err, checkField(field))
+			}
 		}
 		return ofNotebook(v.Type()) && !printsItself(v) && (depth == 0 || v.Kind() != reflect.Pointer)
 	})
 	return err
+}
+
+func checkField(field reflect.Value) (err error) {
+	Walk(field, func(v reflect.Value, _ int) bool {
+		if standsIn(v) && (!v.CanInterface() || Open(v.Interface()).printsTarget()) {
+			err = Refusal("print in a field", standInName(v))
+		}
+		return ofNotebook(v.Type()) && !printsItself(v) && v.Kind() != reflect.Pointer
+	})
+	return err
+}
+
+// printsTarget reports whether b prints what it points to, where it is the outermost value.
+func (b Boxed) printsTarget() bool {
+	v := reflect.ValueOf(b.Bare)
+	return v.Kind() == reflect.Pointer && !v.IsNil() && composite(v.Elem()) && !b.printsItself()
 }
 
 func (b Boxed) printsItself() bool {

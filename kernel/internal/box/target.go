@@ -36,7 +36,7 @@ func (t *Target) Holds(x any) bool {
 	case t.Methods == nil && b.Type == nil && t.Type != nil:
 		return t.holdsBare(reflect.TypeOf(x))
 	case t.Methods == nil:
-		return b.Type == t.Type && reflect.TypeOf(b.Bare) == t.Reflect
+		return b.Type == t.Type && (reflect.TypeOf(b.Bare) == t.Reflect || duplicates(reflect.TypeOf(b.Bare), t.Reflect))
 	case b.Type == nil && t.Reflect.NumMethod() > 0:
 		return reflect.TypeOf(x).Implements(t.Reflect)
 	}
@@ -82,7 +82,9 @@ func (t *Target) Convert(x any) reflect.Value {
 	out, b := reflect.New(t.Reflect).Elem(), Open(x)
 	switch {
 	case x == nil:
-	case t.Methods == nil || b.Type == nil:
+	case t.Methods == nil:
+		out.Set(reflect.ValueOf(b.Bare).Convert(t.Reflect))
+	case b.Type == nil:
 		out.Set(reflect.ValueOf(b.Bare))
 	case t.Reflect.NumMethod() == 0 || t.Reflect == errorType:
 		out.Set(reflect.ValueOf(Canonical(b)))

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -36,12 +37,12 @@ func (t *translator) guard(node ast.Node) {
 			}
 		}
 	case *ast.BinaryExpr:
-		if (node.Op == token.EQL || node.Op == token.NEQ) && !t.isNil(node.X) && !t.isNil(node.Y) {
+		if (node.Op == token.EQL || node.Op == token.NEQ) && !t.isPlain(node.X) && !t.isPlain(node.Y) {
 			t.guardComparison(node.X, node.Y)
 		}
 	case *ast.SwitchStmt:
-		if node.Tag != nil {
-			t.guardComparison(append(t.cases(node.Body), node.Tag)...)
+		if cases := slices.DeleteFunc(t.cases(node.Body), t.isPlain); node.Tag != nil && len(cases) > 0 {
+			t.guardComparison(append(cases, node.Tag)...)
 		}
 	case *ast.IndexExpr:
 		t.guardKey(node.X, node.Index)
@@ -57,6 +58,12 @@ func (t *translator) guard(node ast.Node) {
 }
 
 func (t *translator) isNil(e ast.Expr) bool { return t.info.Types[e].IsNil() }
+
+// isPlain reports whether e is nil, a number, a string or a truth value, which nothing of the interpreter's can be mistaken for.
+func (t *translator) isPlain(e ast.Expr) bool {
+	_, basic := t.info.TypeOf(e).Underlying().(*types.Basic)
+	return basic
+}
 
 func (t *translator) cases(body *ast.BlockStmt) (list []ast.Expr) {
 	for _, clause := range body.List {
@@ -148,6 +155,8 @@ func argumentCheck(name string) func(x any) string {
 func newArgumentCheck(name string) func(x any) string {
 	inspections := backend.Inspections(name)
 	switch takesBoxes := backend.TakesBoxes.MatchString(name); {
+	case name == "reflect.DeepEqual":
+		return func(x any) string { return cmp.Or(box.Within(x), madeWithin(x)) }
 	case strings.HasPrefix(name, "reflect."), !takesBoxes && inspections != nil:
 		return box.Within
 	case !takesBoxes, backend.Formats(name):
@@ -163,6 +172,17 @@ func newArgumentCheck(name string) func(x any) string {
 	}
 }
 
+// madeWithin names a type in x that the interpreter has made, or returns "".
+func madeWithin(x any) (name string) {
+	box.Walk(reflect.ValueOf(x), func(v reflect.Value, _ int) bool {
+		if v.CanInterface() && box.Made(v.Type()) {
+			name = v.Type().String()
+		}
+		return name == "" && v.CanInterface()
+	})
+	return name
+}
+
 // outermost names the interpreted type of x, or of one of the arguments for which x is spread.
 func outermost(x any) string {
 	spread, _ := x.([]any)
@@ -174,7 +194,7 @@ func outermost(x any) string {
 	return ""
 }
 
-// assertable is the hook behind an assertion or a type switch on a stand-in. Types come as nil pointers.
+// assertable is the hook behind an assertion or a type switch on a value of the interpreter's. Types come as nil pointers.
 func (c *Compiler) assertable(x, from any, must bool, cases []any) any {
 	wanted := make([]reflect.Type, len(cases))
 	for i, zero := range cases {

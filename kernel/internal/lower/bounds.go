@@ -39,6 +39,7 @@ func (l *lowerer) key(o operand, t types.Type) ast.Expr {
 	if !empty && (!l.recovers || !types.IsInterface(t)) {
 		return l.coerce(o, t)
 	}
+	machine := l.Machine
 	return l.apply(l.coerce(o, t), l.mirror(t), l.mirror(t), func(v reflect.Value) reflect.Value {
 		key := v.Interface()
 		if b := box.Open(key); b.Type != nil && !reflect.TypeOf(b.Bare).Comparable() {
@@ -47,9 +48,21 @@ func (l *lowerer) key(o operand, t types.Type) ast.Expr {
 		if !empty {
 			return v
 		}
+		machine.refuseDuplicate(key)
 		key = box.Canonical(key) // a compiled cell may have put a proxy in an any
 		return reflect.ValueOf(&key).Elem()
 	})
+}
+
+// refuseDuplicate panics if key has a compiled cell's version of a type for which the interpreter has its own.
+func (m *Machine) refuseDuplicate(key any) {
+	t := reflect.TypeOf(key)
+	if t == nil || t.Name() != "" || box.Made(t) {
+		return
+	}
+	if _, found := m.unnamed.Load(box.Spelled(t)); found {
+		panic(box.Refusal("share a map key with", box.Spelled(t)))
+	}
 }
 
 // lowBound lowers the low bound of x[low:high:max].

@@ -46,6 +46,7 @@ type Machine struct {
 	standsFor map[reflect.Type]*box.Type // a named type that has this mirror
 	outdated  []types.Type               // those of boxes whose methods are yet to be described
 	typeNames map[reflect.Type]string
+	unnamed   sync.Map // the spellings of the types without names of which the interpreter has its own version
 
 	stopping      *atomic.Int32 // the runtime's
 	pollsAwaited  atomic.Int32  // see AwaitBusy

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prefbook/prefbook/kernel/internal/box"
 	"github.com/prefbook/prefbook/kernel/internal/check"
+	"github.com/prefbook/prefbook/kernel/internal/generic"
 )
 
 var (
@@ -33,8 +34,18 @@ func (m *Machine) mirror(t types.Type) reflect.Type {
 	if !ok {
 		known = m.build(t)
 		m.mirrors.Set(t, known)
+		m.noteUnnamed(t, known)
 	}
 	return known
+}
+
+// noteUnnamed records a type that a compiled cell can write too, but whose values would not be the interpreter's in an interface.
+func (m *Machine) noteUnnamed(t types.Type, mirror reflect.Type) {
+	declared := false
+	check.Walk(t, check.Declared, func(part types.Type) { declared = declared || check.Declared(part) && m.own(part) })
+	if !declared && (m.hasOwnPart(t) || box.Made(mirror)) {
+		m.unnamed.Store(generic.Name(t), true)
+	}
 }
 
 func (m *Machine) build(t types.Type) reflect.Type {

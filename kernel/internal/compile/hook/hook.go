@@ -43,8 +43,8 @@ var (
 	Recovered      func(cause any) any // takes what the kernel has added to names out of a fault's message
 	Rename         func(x any) any     // puts main for a cell's package path, in a string or a reflect.StructField
 	Override       func(name string) any
-	Assertable     func(standIn, from any, must bool, cases []any) any
-	Comparable     func(standIn any) any
+	Assertable     func(x, from any, must bool, cases []any) any
+	Comparable     func(x any) any
 	Format         func(name string, fn any) any
 	CheckArgument  func(callee string, x any)
 )
@@ -77,13 +77,16 @@ func Printable(x any) any {
 	return x
 }
 
-// standIn is what an interface holds for a value of an interpreted type.
-type standIn interface{ BareValue() any }
+// interpreted reports whether x is a stand-in for a value of an interpreted type, or has a type that the interpreter made.
+func interpreted(x any) bool {
+	_, standIn := x.(interface{ BareValue() any })
+	return standIn || Made(x)
+}
 
 // Asserted returns x, ready for a type switch over cases, which are nil pointers to the types.
 // If must is set, it is an assertion that panics where it fails.
 func Asserted[X any](x X, must bool, cases func() []any) X {
-	if _, ok := any(x).(standIn); ok {
+	if interpreted(x) {
 		return Assertable(x, (*X)(nil), must, cases()).(X)
 	}
 	return x
@@ -91,7 +94,7 @@ func Asserted[X any](x X, must bool, cases func() []any) X {
 
 // Compared returns x, ready for == or to be a map's key.
 func Compared(x any) any {
-	if _, ok := x.(standIn); ok {
+	if interpreted(x) {
 		return Comparable(x)
 	}
 	return x
