@@ -38,20 +38,20 @@ func Inspections(name string) (found []box.Inspection) {
 	return found
 }
 
-// Formats reports whether the function with this qualified name looks at the types of what it prints:
-// for %T and %p, or to put spaces between all but strings.
-func Formats(name string) bool { return prints.MatchString(name) && !strings.HasSuffix(name, "ln") }
+// Prints reports whether the function with this qualified name is one of fmt's or log's that print their last arguments.
+func Prints(name string) bool { return prints.MatchString(name) }
 
-// Formatting returns fn, one of the functions for which [Formats] holds, made to see through boxes.
+// Formatting returns fn, one of the functions for which [Prints] holds, made to see through boxes.
 func Formatting(name string, fn reflect.Value) reflect.Value {
 	return reflect.MakeFunc(fn.Type(), func(args []reflect.Value) []reflect.Value {
 		last := len(args) - 1
-		values := args[last].Interface().([]any)
-		if strings.HasSuffix(name, "f") {
+		values := box.Relist(args[last].Interface().([]any))
+		switch {
+		case strings.HasSuffix(name, "f"):
 			var format string
 			format, values = box.Reformat(args[last-1].String(), values)
 			args[last-1] = reflect.ValueOf(format)
-		} else {
+		case !strings.HasSuffix(name, "ln"):
 			values = box.Respace(values)
 		}
 		args[last] = reflect.ValueOf(values)

@@ -207,6 +207,23 @@ type visitor func()
 
 func (v visitor) Format(fmt.State, rune) { v() }
 
+// Relist boxes each compiled list or map among args that holds a stand-in for a pointer.
+// Left to fmt, that stand-in would take itself for the outermost value, and follow the pointer.
+func Relist(args []any) []any {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		Walk(reflect.ValueOf(arg), func(v reflect.Value, depth int) bool {
+			if depth > 0 && standsIn(v) && Open(v.Interface()).printsTarget() {
+				list := &Type{Name: fmt.Sprintf("%T", arg)}
+				list.Methods.Store(&map[string]Method{})
+				args[i] = Boxed{list, arg}
+			}
+			return composite(v) && v.Kind() != reflect.Struct && !printsItself(v)
+		})
+	}
+	return args
+}
+
 // Respace prepares the arguments of a Print, which puts no space beside a string of any type.
 func Respace(args []any) []any {
 	args = slices.Clone(args)

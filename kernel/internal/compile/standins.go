@@ -120,7 +120,7 @@ func (t *translator) guardCall(e *ast.CallExpr) {
 		values := backend.Results(t.info.TypeOf(arg))
 		switch {
 		case t.isNil(arg) || !slices.ContainsFunc(values, mayHoldInterface):
-		case backend.Formats(name) && strings.HasPrefix(name, "fmt."):
+		case backend.Prints(name) && strings.HasPrefix(name, "fmt."):
 			t.guards[e.Fun] = func(text string) string { return fmt.Sprintf("%sFormatted(%q, %s)", t.hook(), name, text) }
 		case len(values) == 1 && isAny(param) && argumentCheck(name) != nil:
 			t.guards[arg] = func(text string) string { return fmt.Sprintf("%sPassed(%q, %s)", t.hook(), name, text) }
@@ -159,7 +159,7 @@ func newArgumentCheck(name string) func(x any) string {
 		return func(x any) string { return cmp.Or(box.Within(x), madeWithin(x)) }
 	case strings.HasPrefix(name, "reflect."), !takesBoxes && inspections != nil:
 		return box.Within
-	case !takesBoxes, backend.Formats(name):
+	case !takesBoxes, backend.Prints(name) && !strings.HasSuffix(name, "ln"): // log's, which are not wrapped since they report their caller
 		return outermost
 	case inspections == nil:
 		return nil

@@ -102,7 +102,7 @@ func deepEqual(x, y any) bool { return box.Equal(x, y, reflect.DeepEqual) }
 
 // formatting wraps a function such as fmt.Printf, so that it sees through boxes.
 func (l *lowerer) formatting(fn *operand, callee types.Object) {
-	if mirror, name := l.mirror(fn.typ), backend.Qualified(callee); backend.Formats(name) {
+	if mirror, name := l.mirror(fn.typ), backend.Qualified(callee); backend.Prints(name) {
 		fn.x = l.apply(fn.x, mirror, mirror, func(fn reflect.Value) reflect.Value { return backend.Formatting(name, fn) })
 	}
 }
