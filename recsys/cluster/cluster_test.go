@@ -208,6 +208,20 @@ func TestOnDask(t *testing.T) {
 		wantEnded(t, <-killed)
 	})
 
+	t.Run("a worker has another Python", func(t *testing.T) {
+		const pretend = `client.run(exec, "import distributed.versions as v; v.get_system_info = lambda: {'python': '%s'}", {}, workers=sorted(client.nthreads())[:1])`
+		own := must(dask.Ask(`"%d.%d" % sys.version_info[:2]`))
+		must(dask.Ask(fmt.Sprintf(pretend, "3.1.0")))
+		trap := newTrap(t)
+		trap.Crash = true
+		_, err := with(trap).Run(t.Context(), folds...)
+		wantErrorWith(t, err, "has Python 3.1, but the driver has "+own)
+		if _, err := os.Readlink(trap.File); err == nil {
+			t.Error("a job was started")
+		}
+		must(dask.Ask(fmt.Sprintf(pretend, own)))
+	})
+
 	t.Run("the scheduler is killed", func(t *testing.T) {
 		trap := newTrap(t)
 		killed := make(chan struct{})

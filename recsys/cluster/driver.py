@@ -137,31 +137,65 @@ def event_of(future: distributed.Future) -> Event:
     return event
 
 
-def collect(client: distributed.Client, futures: list[distributed.Future]) -> None:
-    """Reports each job as it ends, until all have or the input ends."""
-    ended: queue.Queue[int | None] = queue.Queue()
-    for job, future in enumerate(futures):
-        future.add_done_callback(lambda _, job=job: ended.put(job))
+class Cluster:
+    """What the driver watches while it waits: its own input, the scheduler and the workers."""
 
-    def await_end_of_input() -> None:
+    def __init__(self, client: distributed.Client) -> None:
+        self.client = client
+        self.ended: queue.Queue[int | None] = queue.Queue()  # jobs, or None once the input has ended
+        self.checked: set[str] = set()
+        threading.Thread(target=self.await_end_of_input, daemon=True).start()
+
+    def await_end_of_input(self) -> None:
         os.read(sys.stdin.fileno(), 1)
-        ended.put(None)
+        self.ended.put(None)
 
-    threading.Thread(target=await_end_of_input, daemon=True).start()
+    def next_job(self) -> int | None:
+        """Returns a job that has ended within a second, if there is one."""
+        try:
+            job = self.ended.get(timeout=1)
+        except queue.Empty:
+            return None
+        if job is None:
+            raise EOFError
+        return job
+
+    def has_workers(self) -> bool:
+        """Also refuses a cluster with another Python, which would crash on the bytecode of run_job."""
+        if self.client.status != "running":
+            fail("the connection to the scheduler was lost")
+        workers = set(self.client.nthreads())
+        if not workers:
+            emit({"note": "waiting for a worker"})
+        if not workers <= self.checked:
+            self.checked = workers
+            versions = self.client.get_versions()
+            hosts = {f"the worker {address}": version for address, version in versions["workers"].items()}
+            ours = f"{sys.version_info.major}.{sys.version_info.minor}"
+            for host, version in {"the scheduler": versions["scheduler"], **hosts}.items():
+                theirs = ".".join(version["host"]["python"].split(".")[:2])
+                if theirs != ours:
+                    advice = "use one version throughout; PREFBOOK_DASK_PYTHON chooses the driver's"
+                    raise Mismatch(f"{host} has Python {theirs}, but the driver has {ours}: {advice}")
+        return bool(workers)
+
+
+class Mismatch(Exception):
+    """The cluster cannot run this driver's jobs."""
+
+
+def collect(cluster: Cluster, futures: list[distributed.Future]) -> None:
+    """Reports each job as it ends, until all have or the input ends."""
+    for job, future in enumerate(futures):
+        future.add_done_callback(lambda _, job=job: cluster.ended.put(job))
     left = len(futures)
     while left > 0:
-        try:
-            job_or_stop = ended.get(timeout=1)
-        except queue.Empty:
-            if client.status != "running":
-                fail("the connection to the scheduler was lost")
-            if not client.nthreads():
-                emit({"note": "waiting for a worker"})
+        ended = cluster.next_job()
+        if ended is None:
+            cluster.has_workers()
             continue
-        if job_or_stop is None:
-            return
-        emit({"job": job_or_stop, **event_of(futures[job_or_stop])})
-        futures[job_or_stop].release()
+        emit({"job": ended, **event_of(futures[ended])})
+        futures[ended].release()
         left -= 1
 
 
@@ -176,6 +210,9 @@ def run_batch(order: dict[str, Any]) -> None:
         for name in names.values():
             client.publish_dataset(read_file(), name=f"{batch}-{name}")
             published.callback(client.unpublish_dataset, f"{batch}-{name}")
+        cluster = Cluster(client)
+        while not cluster.has_workers():
+            cluster.next_job()
         futures = [
             client.submit(
                 run_job,
@@ -191,7 +228,7 @@ def run_batch(order: dict[str, Any]) -> None:
             for k, job in enumerate(order["jobs"])
         ]
         emit({"note": "running"})
-        collect(client, futures)
+        collect(cluster, futures)
 
 
 def main() -> None:
@@ -201,6 +238,8 @@ def main() -> None:
         run_batch(json.loads(sys.stdin.buffer.readline()))
     except (EOFError, BrokenPipeError):
         pass  # the user's program has stopped
+    except Mismatch as cause:
+        fail(str(cause))
     except OSError as cause:
         fail(f"the connection to the scheduler was lost: {cause}")
 
