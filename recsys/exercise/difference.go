@@ -56,7 +56,7 @@ func differ(got, want reflect.Value) *difference {
 		return nil
 	}
 	return &difference{
-		what:      fmt.Sprintf("is %s, not %s", spell(got), spell(want)),
+		what:      fmt.Sprintf("is %s, not %s", asResult.spell(got), asResult.spell(want)),
 		notFinite: got.CanFloat() && !finite(got.Float()),
 	}
 }
@@ -76,10 +76,10 @@ func differLists(got, want reflect.Value) *difference {
 func differMaps(got, want reflect.Value) *difference {
 	for _, key := range sortedKeys(want) {
 		if !got.MapIndex(key).IsValid() {
-			return &difference{what: "lacks the key " + spell(key)}
+			return &difference{what: "lacks the key " + asResult.spell(key)}
 		}
 		if d := differ(got.MapIndex(key), want.MapIndex(key)); d != nil {
-			return d.within("[" + spell(key) + "]")
+			return d.within("[" + asResult.spell(key) + "]")
 		}
 	}
 	if got.Len() != want.Len() {

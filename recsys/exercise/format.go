@@ -1,6 +1,7 @@
 package exercise
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -32,9 +33,9 @@ func literal(value any) string {
 	}
 	v := reflect.ValueOf(value)
 	if !isComposite(v.Kind()) {
-		return fmt.Sprintf("%T(%s)", value, spell(v))
+		return fmt.Sprintf("%T(%s)", value, asCode.spell(v))
 	}
-	return fmt.Sprintf("%T%s", value, spell(v))
+	return fmt.Sprintf("%T%s", value, asCode.spell(v))
 }
 
 func isComposite(kind reflect.Kind) bool {
@@ -45,34 +46,58 @@ func isComposite(kind reflect.Kind) bool {
 func show(results []any) string {
 	lines := make([]string, len(results))
 	for k, result := range results {
-		lines[k] = spell(reflect.ValueOf(result))
+		lines[k] = asResult.spell(reflect.ValueOf(result))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func spell(v reflect.Value) string {
+// spelling is a way to write a value, less its own type.
+type spelling bool
+
+const (
+	asResult spelling = false // short
+	asCode   spelling = true  // valid Go
+)
+
+func (s spelling) spell(v reflect.Value) string {
 	var parts []string
 	switch v.Kind() {
 	case reflect.Float32, reflect.Float64:
-		return strconv.FormatFloat(v.Float(), 'g', 7, 64)
+		text := strconv.FormatFloat(v.Float(), 'g', 7, 64)
+		if s == asCode {
+			return cmp.Or(notFinite[text], text)
+		}
+		return text
 	case reflect.String:
+		if s == asCode {
+			return strconv.Quote(v.String())
+		}
 		return fmt.Sprintf("%.40q", v.String())
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			parts = append(parts, field.Name+": "+spell(value))
+			typeName := ""
+			if s == asCode && isComposite(value.Kind()) { // Go infers the type of an element, but not of a field
+				typeName = field.Type.String()
+			}
+			parts = append(parts, field.Name+": "+typeName+s.spell(value))
 		}
 	case reflect.Slice, reflect.Array:
 		for k := range min(v.Len(), longestList+1) {
-			parts = append(parts, spell(v.Index(k)))
+			parts = append(parts, s.spell(v.Index(k)))
 		}
 	case reflect.Map:
 		for _, key := range sortedKeys(v) {
-			parts = append(parts, spell(key)+": "+spell(v.MapIndex(key)))
+			parts = append(parts, s.spell(key)+": "+s.spell(v.MapIndex(key)))
 		}
 	default:
 		return fmt.Sprint(v)
 	}
-	if len(parts) > longestList {
+	switch {
+	case len(parts) <= longestList:
+	case s == asCode:
+		parts = parts[:longestList]
+		parts[longestList-1] += " /* … */"
+	default:
 		parts = append(parts[:longestList], "…")
 	}
 	text := "{" + strings.Join(parts, ", ") + "}"
@@ -81,6 +106,8 @@ func spell(v reflect.Value) string {
 	}
 	return text
 }
+
+var notFinite = map[string]string{"NaN": "math.NaN()", "+Inf": "math.Inf(1)", "-Inf": "math.Inf(-1)"}
 
 func sortedKeys(m reflect.Value) []reflect.Value {
 	return slices.SortedFunc(m.Seq(), func(a, b reflect.Value) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
