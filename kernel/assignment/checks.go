@@ -67,7 +67,7 @@ func (n Notebook) Fault(k int, err error) error {
 // validate finds the first cell of a teacher's notebook that could not be graded as it was meant.
 func (n Notebook) validate() error {
 	for k, cell := range n.Cells {
-		for _, err := range []error{cell.fault, cell.validatePoints(), cell.validateCalls(), n.validateUnique(k)} {
+		for _, err := range []error{cell.fault, cell.validatePoints(), cell.validateCalls(), n.validateUnique(k), n.validateGraded(k)} {
 			if err != nil {
 				return n.Fault(k, err)
 			}
@@ -87,6 +87,21 @@ func (c Cell) validatePoints() error {
 		return fmt.Errorf(`"points" is %g, and cannot be negative`, *points)
 	case *points > 0 && c.CheckedTasks() != nil && !c.IsCheck():
 		return errors.New(`its "points" count only with "grade": true and "solution": false`)
+	case *points > 0 && !c.IsCheck():
+		return fmt.Errorf(`only a check earns points, so its %g would count for nothing: give it "points": 0, and mark it from the feedback`, *points)
+	}
+	return nil
+}
+
+// validateGraded refuses a check that looks as if it counted, and does not.
+func (n Notebook) validateGraded(k int) error {
+	if n.Cells[k].IsTeachers() {
+		return nil
+	}
+	for _, task := range n.Cells[k].CheckedTasks() {
+		if !slices.ContainsFunc(n.Cells, func(c Cell) bool { return c.IsCheck() && slices.Contains(c.CheckedTasks(), task) }) {
+			return fmt.Errorf(`its check of %q would count for nothing: give it the nbgrader metadata "grade": true, with "points" and a "grade_id", or "locked": true if it is only for practice`, task)
+		}
 	}
 	return nil
 }

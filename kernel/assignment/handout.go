@@ -38,6 +38,9 @@ func Handout(name string, content []byte, examples map[string]string) ([]byte, e
 		}
 		released[k].store(raw[k].(object)) // Read has found its type
 	}
+	if err := n.checkForSolutions(released); err != nil {
+		return nil, err
+	}
 	child(file, "metadata")["prefbook"] = Identity{Exercise: name, Version: version(released)}
 
 	var b bytes.Buffer
@@ -56,7 +59,7 @@ func (n Notebook) release(k int, examples map[string]string) (Cell, error) {
 		if !ok {
 			return cell, errors.New("a task of the notebook's own is handed out only with --source")
 		}
-		cell.Source = Text(ExamplesSource(task, encoded))
+		cell.Source = Text(cell.ExamplesSource(task, encoded))
 		cell.Metadata.Role = Role{GradeID: "examples-" + task, Locked: true}
 		cell.Metadata.Examples = task
 		return cell, nil
@@ -69,11 +72,22 @@ func (n Notebook) release(k int, examples map[string]string) (Cell, error) {
 // ImportExercise makes the name "exercise" mean the package, whatever a notebook has done to it.
 const ImportExercise = `import "github.com/prefbook/prefbook/recsys/exercise"`
 
-// ExamplesSource is the code of the cell that stands in for a task's definition.
-func ExamplesSource(task, encoded string) string {
+// ExamplesSource is the code that stands in for c, a task's definition. It keeps c's imports, which later cells may use.
+func (c Cell) ExamplesSource(task, encoded string) string {
 	const width = 100
 	var b strings.Builder
-	fmt.Fprintf(&b, "// Run this cell: it holds the examples for the check of %s.\n%s\n\nexercise.Examples(`\n", task, ImportExercise)
+	fmt.Fprintf(&b, "// Run this cell: it holds the examples for the check of %s.\n", task)
+	_, parsed := parse(c)
+	for _, spec := range parsed.Imports {
+		line := "import " + spec.Path.Value
+		if spec.Name != nil {
+			line = "import " + spec.Name.Name + " " + spec.Path.Value
+		}
+		if line != ImportExercise {
+			fmt.Fprintln(&b, line)
+		}
+	}
+	fmt.Fprintf(&b, "%s\n\nexercise.Examples(`\n", ImportExercise)
 	for line := range slices.Chunk([]byte(encoded), width) {
 		fmt.Fprintf(&b, "%s\n", line)
 	}

@@ -108,3 +108,51 @@ func TestBadPointsAreRefusedWithTheirCell(t *testing.T) {
 		}
 	}
 }
+
+const (
+	marked  = "func f() int {\n\t// BEGIN SOLUTION\n\treturn secret\n\t// END SOLUTION\n}\n"
+	longSum = "total := 0\nfor _, rating := range ratings {\n\ttotal += secret * rating * weightOf(rating)\n}"
+)
+
+func check(name string) string {
+	return cell("code", fmt.Sprintf(`"grade": true, "points": 1, "grade_id": %q`, name), fmt.Sprintf("exercise.Check(%q, %[1]s)", name))
+}
+
+func TestHandoutIsCheckedForSolutions(t *testing.T) {
+	for _, c := range []struct {
+		want  string // "" if it is handed out
+		cells []string
+	}{
+		{"cell 1: a check grades f", []string{cell("code", "", "func f() int { return secret }"), check("f")}},
+		{"cell 1: a check grades f", []string{cell("code", `"locked": true`, "f := func() int { return secret }"), check("f")}},
+		{"cell 1: a check grades g", []string{cell("code", solution, marked+"func g() int { return secret * f() }"), check("f"), check("g")}},
+		{"cell 2: a check grades f", []string{cell("code", solution, marked), cell("code", "", "func f() int { return secret + 0 }"), check("f")}},
+		{"is not a marker", []string{cell("code", solution, marked+"// solution starts here\nsecret()"), check("f")}},
+		{"repeats the solution of cell 1", []string{cell("code", solution, longSum), cell("markdown", "", "Try:\n\n    "+longSum), check("f")}},
+		{"would count for nothing", []string{cell("code", solution, marked), check("f"), cell("code", "", `exercise.Check("g", g)`)}},
+		{"its 5 would count for nothing", []string{cell("markdown", solution+`, "grade": true, "points": 5`, "secret"), check("f")}},
+		{"", []string{cell("code", solution, marked+"func g() int {\n\t//Begin  Solution\n\treturn secret\n\t// end solution\n}"), check("f"), check("g")}},
+		{"", []string{cell("code", solution, marked), cell("code", "", "func g() int { return 2 * f() }"), check("g")}},
+		{"", []string{cell("code", solution, marked+`exercise.Check("f", f)`), check("f"), cell("code", `"locked": true`, `exercise.Check("g", g)`)}},
+	} {
+		handout, err := Handout("a", cells(c.cells...), nil)
+		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) || bytes.Contains(handout, []byte("secret")) {
+			t.Errorf("%s\ngave %s (%v), want %q", c.cells, handout, err, c.want)
+		}
+	}
+}
+
+func TestADefinitionLeavesItsImports(t *testing.T) {
+	definition := "import (\n\tm \"math\"\n\t\"slices\"\n)\n" + ImportExercise + "\nexercise.Define(\"f\", secret)"
+	handout, err := Handout("a", cells(cell("code", "", definition), check("f")), map[string]string{"f": "abc"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	n, _ := Read(handout)
+	want := "import m \"math\"\nimport \"slices\"\n" + ImportExercise + "\n\nexercise.Examples(`\nabc\n`)"
+	for _, source := range []string{n.Cells[0].Text(), n.Cells[0].ExamplesSource("f", "abc")} { // the second is the grader's
+		if !strings.HasSuffix(source, ".\n"+want) {
+			t.Errorf("got\n%s", source)
+		}
+	}
+}

@@ -30,8 +30,8 @@ func (n Notebook) withoutSolution(k int) (string, error) {
 	if cell.IsCode() {
 		stub = codeStub
 	}
-	source, marked, err := replaceMarked(string(cell.Source), stub)
-	switch {
+	source, solutions, err := replaceMarked(string(cell.Source), stub)
+	switch marked := solutions != nil; {
 	case err != nil:
 		return "", err
 	case marked && !cell.Metadata.Solution:
@@ -49,32 +49,39 @@ func (n Notebook) withoutSolution(k int) (string, error) {
 // isReleased reports whether the cell comes from a students' version, which has no markers.
 func (c Cell) isReleased() bool { return c.Metadata.CellType != "" }
 
-func replaceMarked(source, stub string) (result string, marked bool, err error) {
+// hasMarker reports whether a line holds a marker as nbgrader spells it, or in any case with nothing but punctuation around it.
+func hasMarker(line, marker string) bool {
+	return strings.Contains(line, marker) || strings.EqualFold(strings.Join(identifier.FindAllString(line, -1), " "), marker)
+}
+
+func replaceMarked(source, stub string) (result string, solutions []string, err error) {
 	var kept []string
 	inside := false
 	for line := range strings.SplitSeq(source, "\n") {
-		begins := strings.Contains(line, beginSolution)
-		ends := strings.Contains(line, endSolution)
+		begins := hasMarker(line, beginSolution)
+		ends := hasMarker(line, endSolution)
 		switch {
-		case strings.Contains(line, "BEGIN HIDDEN TESTS"), strings.Contains(line, "BEGIN MARK SCHEME"):
-			return "", false, errors.New("hidden tests and mark schemes are not supported, and would be handed out")
+		case hasMarker(line, "BEGIN HIDDEN TESTS"), hasMarker(line, "BEGIN MARK SCHEME"):
+			return "", nil, errors.New("hidden tests and mark schemes are not supported, and would be handed out")
 		case begins && inside, ends && !inside:
-			return "", false, fmt.Errorf("%q is out of place", strings.TrimSpace(line))
+			return "", nil, fmt.Errorf("%q is out of place", strings.TrimSpace(line))
 		case begins:
 			inside = true
-			marked = true
+			solutions = append(solutions, "")
 			indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 			kept = append(kept, indent+strings.ReplaceAll(stub, "\n", "\n"+indent))
 		case ends:
 			inside = false
-		case !inside:
+		case inside:
+			solutions[len(solutions)-1] += line + "\n"
+		default:
 			kept = append(kept, line)
 		}
 	}
 	if inside {
-		return "", false, fmt.Errorf("%s has no %s", beginSolution, endSolution)
+		return "", nil, fmt.Errorf("%s has no %s", beginSolution, endSolution)
 	}
-	return strings.Join(kept, "\n"), marked, nil
+	return strings.Join(kept, "\n"), solutions, nil
 }
 
 // strayAnswer refuses a cell that was added to a students' version, and seems to answer an earlier one.

@@ -70,7 +70,7 @@ func (s *Submission) teachersStep(origin int, practice map[string]string) step {
 	cell := s.Exercise.handout.Cells[origin]
 	st := step{name: "the cell " + cell.Metadata.GradeID, source: string(cell.Source)}
 	if task := cell.Metadata.Examples; task != "" {
-		st.source = assignment.ExamplesSource(task, practice[task])
+		st.source = cell.ExamplesSource(task, practice[task])
 	}
 	if cell.IsCheck() {
 		st.source = assignment.ImportExercise + "\n" + st.source
