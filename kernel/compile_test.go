@@ -79,7 +79,7 @@ fmt.Println(list.Next.Next != nil, numbers.items, words.items)`,
 	c.expect(compiledTypes, "true\n14")
 	c.expect("first = kept", "")
 	c.expect("base = 2", "")
-	c.expect(strings.Replace(compiledTypes, "k * scale", "-k", 1), "true\n3")
+	c.expect(strings.Replace(compiledTypes, "k * scale", "-k", 1), "true\n3"+staleNotes("a node", "kept node", "list node", "other node"))
 	c.expectFailure("first = kept", "declared again")
 
 	if reply := c.ask("complete_request", object{"code": "%compile\nfirst.co", "cursor_pos": 17}); reply["matches"].([]any)[0] != "count" {

@@ -65,10 +65,13 @@ func TestEditedCellNamesTheVariablesThatHoldItsOldCode(t *testing.T) {
 	c.expect(cell, "")
 	c.expect("var model recsys.Model = own{}\nall, score, other := []recsys.Fitter{recsys.Named(`a`, ownFitter{})}, scorer(1), 1", "")
 	c.expect(cell, "")
-	const note = "note: % still holds the code of the earlier #: run the cell that made it again"
-	var want []string
-	for _, stale := range [][2]string{{"all", "ownFitter"}, {"model", "own"}, {"score", "scorer"}} {
-		want = append(want, strings.NewReplacer("%", stale[0], "#", stale[1]).Replace(note))
+	c.expect(strings.Replace(cell, "n + 1", "n + 2", 1), strings.TrimSpace(staleNotes("all ownFitter", "model own", "score scorer")))
+}
+
+// staleNotes takes pairs of a variable and the earlier type or function that it holds.
+func staleNotes(pairs ...string) (notes string) {
+	for _, pair := range pairs {
+		notes += "\nnote: " + strings.Replace(pair, " ", " still holds the code of the earlier ", 1) + ": run the cell that made it again"
 	}
-	c.expect(strings.Replace(cell, "n + 1", "n + 2", 1), strings.Join(want, "\n"))
+	return notes
 }

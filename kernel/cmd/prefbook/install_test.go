@@ -5,11 +5,17 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 )
 
 func TestInstallCopiesTheKernelUnderThePrefix(t *testing.T) {
 	prefix := t.TempDir()
-	if err := command(t, "install", "--prefix", prefix); err != nil {
+	var installs errgroup.Group
+	for range 2 { // at once
+		installs.Go(func() error { return command(t, "install", "--prefix", prefix) })
+	}
+	if err := installs.Wait(); err != nil {
 		t.Fatal(err)
 	}
 	dir := filepath.Join(prefix, "share", "jupyter", "kernels", "prefbook")
