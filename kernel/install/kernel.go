@@ -24,8 +24,8 @@ import (
 const KernelFile = "prefbook-kernel"
 
 // Setup returns all that a notebook needs: the [Kernel], and a Jupyter as from [jupyter.Find].
-func Setup(ctx context.Context, log io.Writer, modules ...string) (kernel string, env jupyter.Env, err error) {
-	if env, err = jupyter.Find(ctx, log, modules...); err != nil {
+func Setup(ctx context.Context, log io.Writer) (kernel string, env jupyter.Env, err error) {
+	if env, err = jupyter.Find(ctx, log); err != nil {
 		return "", env, err
 	}
 	kernel, err = Kernel(ctx, log)
