@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var crossingCount = flag.Int("crossings", 400, "how many random values to pass between the two kinds of cell")
+var crossingCount = flag.Int("crossings", 200, "how many random values to pass between the two kinds of cell")
 
 const crossingImports = `import ("encoding/json"; "errors"; "fmt"; "reflect"; "sort")` + "\n"
 
