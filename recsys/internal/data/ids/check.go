@@ -47,18 +47,6 @@ func (t *Interner) AddChecked(id string) (int32, error) {
 	return number, Check(id)
 }
 
-// AddAllChecked is AddAll, and checks the ids that are new. at is the position of the first that fails.
-func (t *Interner) AddAllChecked(numbers []int32, names []string) (all []int32, at int, err error) {
-	known := t.Len()
-	all = t.AddAll(numbers, names)
-	for _, name := range t.names[known:] {
-		if err := Check(name); err != nil {
-			return all, slices.Index(names, name), err
-		}
-	}
-	return all, 0, nil
-}
-
 // Numbered lists the ids "1" to n.
 func Numbered(n int) []string {
 	names := make([]string, n)

@@ -15,7 +15,6 @@ type Interner struct {
 	small  []int32 // at the value of a small whole-number id: its number plus one
 	slots  slots   // of the other ids
 	hashed int     // how many those are
-	sink   int32   // keeps the compiler from dropping AddAll's early reads
 }
 
 // Len is the number of distinct ids.
@@ -34,44 +33,6 @@ func (t *Interner) Add(name string) int32 {
 	}
 	head, tail := keyOf(name)
 	return t.addKeyed(name, head, tail)
-}
-
-// AddAll appends the number of each name. It is several times as fast as Add on many ids, as it waits for
-// the memory of a whole run of them at once.
-func (t *Interner) AddAll(numbers []int32, names []string) []int32 {
-	const run = 64
-	var keys [run]slot
-	for names := range slices.Chunk(names, run) {
-		for k, name := range names {
-			if value, ok := smallValue(name); ok {
-				keys[k].number = int32(value)
-				continue
-			}
-			keys[k].number = -1
-			keys[k].head, keys[k].tail = keyOf(name)
-		}
-		t.prefetch(keys[:len(names)])
-		for k, name := range names {
-			if key := &keys[k]; key.number >= 0 {
-				numbers = append(numbers, t.addSmall(name, int(key.number)))
-			} else {
-				numbers = append(numbers, t.addKeyed(name, key.head, key.tail))
-			}
-		}
-	}
-	return numbers
-}
-
-// prefetch reads where each key's search starts. No branch waits for a read, so they all overlap.
-func (t *Interner) prefetch(keys []slot) {
-	if t.hashed == 0 {
-		return
-	}
-	var sum int32
-	for _, key := range keys {
-		sum += t.slots[t.slots.home(key.head, key.tail)].number
-	}
-	t.sink = sum
 }
 
 func (t *Interner) addSmall(name string, value int) int32 {
@@ -142,7 +103,12 @@ func Merge(interners ...*Interner) (index *Index, positions [][]int32) {
 	all := interners[0]
 	positions = make([][]int32, len(interners))
 	for k := 1; k < len(interners); k++ {
-		positions[k] = all.AddAll(make([]int32, 0, interners[k].Len()), interners[k].names)
+		var list List
+		list.Begin(all, make([]int32, interners[k].Len()))
+		for _, name := range interners[k].names {
+			list.Add(name)
+		}
+		positions[k] = list.Numbers()
 	}
 	names := make([]string, all.Len())
 	positions[0] = make([]int32, all.Len())

@@ -19,7 +19,12 @@ func TestMergedInternersNumberAndOrderIDs(t *testing.T) {
 		}
 		var one, other Interner
 		half := len(names) / 2
-		numbers := one.AddAll(nil, names[:half])
+		var list List
+		list.Begin(&one, nil)
+		for _, name := range names[:half] {
+			list.Add(name)
+		}
+		numbers := list.Numbers()
 		for _, name := range names[half:] {
 			numbers = append(numbers, other.Add(name))
 		}

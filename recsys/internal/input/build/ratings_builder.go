@@ -32,7 +32,8 @@ type Part struct {
 	builder      *RatingsBuilder
 	index        int
 	batches      []*Batch
-	waiting      [2][]string     // the last batch's users and items that are still to be numbered
+	users, items ids.List // of the last batch
+	last         *Batch
 	_            [cacheLine]byte // keeps two threads apart
 }
 
@@ -67,6 +68,9 @@ func (p *Part) NewBatch(place, rows int) (*Batch, error) {
 	if b.timed {
 		b.times.narrow = make([]uint32, 0, rows)
 	}
+	p.users.Begin(&p.Users, b.users)
+	p.items.Begin(&p.Items, b.items)
+	p.last = b
 	p.batches = append(p.batches, b)
 	return b, nil
 }
@@ -103,11 +107,11 @@ func (b *Batch) Add(user, item int32, rating float64, time int64, line int) {
 	b.addValue(rating, time, line)
 }
 
-// Add adds a rating to the last batch, and leaves its ids for Number.
+// Add adds a rating to the last batch. It is faster than Batch.Add, but leaves the checks of ids to Number.
 func (p *Part) Add(user, item string, rating float64, time int64, line int) {
-	p.waiting[0] = append(p.waiting[0], user)
-	p.waiting[1] = append(p.waiting[1], item)
-	p.batches[len(p.batches)-1].addValue(rating, time, line)
+	p.users.Add(user)
+	p.items.Add(item)
+	p.last.addValue(rating, time, line)
 }
 
 // BadID is what cannot be meant as an id, and where it stands.
@@ -117,13 +121,13 @@ type BadID struct {
 	Err    error
 }
 
-// Number numbers the ids of the last batch, all at once as that is faster. It returns the first bad one.
+// Number ends a batch that Add has filled, and returns its first bad id.
 func (p *Part) Number() *BadID {
-	b := p.batches[len(p.batches)-1]
-	users, userAt, userErr := p.Users.AddAllChecked(b.users, p.waiting[0])
-	items, itemAt, itemErr := p.Items.AddAllChecked(b.items, p.waiting[1])
-	b.users, b.items = users, items
-	p.waiting = [2][]string{p.waiting[0][:0], p.waiting[1][:0]}
+	b := p.last
+	b.users = p.users.Numbers()
+	b.items = p.items.Numbers()
+	userAt, userErr := p.users.Check()
+	itemAt, itemErr := p.items.Check()
 	switch {
 	case userErr != nil && (itemErr == nil || userAt <= itemAt):
 		return &BadID{Line: b.line(userAt), Err: userErr}

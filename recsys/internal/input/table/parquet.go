@@ -62,13 +62,14 @@ func (t *Table) openParquet(r *io.SectionReader) (err error) {
 	if t.Header == nil {
 		return fmt.Errorf("%s has only lists and nested columns", t.Name)
 	}
+	var scratch []byte
 	for _, group := range file.Metadata().RowGroups {
 		for c, leaf := range s.leaves {
 			chunk := &group.Columns[leaf].MetaData
 			if chunk.Codec == format.Lz4 || chunk.Codec == format.LZO {
 				return t.unsupported("the legacy compression " + chunk.Codec.String())
 			}
-			err := checkPages(r, chunk, unpackedBytes(&group))
+			err := checkPages(r, chunk, unpackedBytes(&group), &scratch)
 			if errors.Is(err, errEmptyPage) {
 				return t.unsupported(err.Error())
 			}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
@@ -17,13 +18,14 @@ var (
 
 // checkPages holds the sizes in a column's page headers to those in the footer. parquet-go allocates
 // what a header asks for, so a few damaged bytes could cost gigabytes.
-func checkPages(r *io.SectionReader, column *format.ColumnMetaData, groupBytes int64) error {
+func checkPages(r *io.SectionReader, column *format.ColumnMetaData, groupBytes int64, scratch *[]byte) error {
 	start := cmp.Or(column.DictionaryPageOffset, column.DataPageOffset)
 	size := column.TotalCompressedSize
 	if start < 0 || size < 0 || size > r.Size()-start {
 		return errPageSizes
 	}
-	pages := make([]byte, size)
+	*scratch = slices.Grow((*scratch)[:0], int(size))
+	pages := (*scratch)[:size]
 	if _, err := r.ReadAt(pages, start); err != nil && size > 0 {
 		return errPageSizes
 	}
