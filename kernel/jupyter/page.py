@@ -59,13 +59,14 @@ MathJax = {
 TYPESET = ".jp-RenderedMarkdown, .jp-RenderedLatex, .jp-RenderedHTML"
 NOT_TYPESET = "code, pre, script, style, .mathjax_ignore"
 FORMULA = re.compile(r"\$.+\$|\\[(\[]|\\begin\{", re.DOTALL)
+DOLLAR = '<span class="mathjax_ignore">$</span>'
 FIGURE_TEXT = re.compile(r"\[figure: (.*)\]|<plot> (.+)", re.DOTALL)
 
 
 class Renderer(IPythonRenderer):
     def text(self, text: str) -> str:
         """A dollar sign that opened no formula, as an escaped one does not, stays a dollar sign."""
-        return re.sub(r"\\?\$", '<span class="mathjax_ignore">$</span>', super().text(text))
+        return super().text(text).replace("$", DOLLAR)
 
     def inline_html(self, html: str) -> str:
         """To embed images nbconvert parses each tag alone, which closes it before its content."""
@@ -80,7 +81,7 @@ def markdown2html(source: str, folder: str, attachments: Any = None) -> str:
         escape=False, embed_images=True, exclude_anchor_links=True, path=folder, attachments=attachments
     )
     page: str = MarkdownWithMath(renderer=renderer).render(source)
-    return page
+    return page.replace("\\" + DOLLAR, DOLLAR)  # JupyterLab has people escape it twice
 
 
 def described(image: str, output: Any) -> str:

@@ -130,7 +130,7 @@ func TestRunMakesAPageThatStandsAlone(t *testing.T) {
 import "github.com/prefbook/prefbook/recsys"
 import "github.com/prefbook/prefbook/recsys/datasets"
 import "github.com/prefbook/prefbook/recsys/plots"`,
-		"display.Markdown(`# Tea & cake\n\n$x^2$, $\\text{<script>}$, $\\frac{1}{$, H<sub>2</sub>O, [next](b.ipynb#top), [notes](notes.md) ![logo](logo.svg)`)",
+		"display.Markdown(`# Tea & cake\n\n$x^2$, $\\text{<script>}$, $\\frac{1}{$, H<sub>2</sub>O, \\$5 or \\\\$6, [next](b.ipynb#top), [notes](notes.md) ![logo](logo.svg)`)",
 		"display.Math(`\\begin{aligned} a &= b \\end{aligned}`)",
 		`plots.LineXY([]float64{1, 2}, []float64{3, 4}).XLabel("\"cups\"")`,
 		`data, err := datasets.Synthetic{Users: 30, Items: 20, Ratings: 300}.Generate(ctx)
@@ -147,7 +147,8 @@ _, err = recsys.Compare{Models: []recsys.Fitter{recsys.Named("slow", slow{})}}.R
 	head, body, _ := strings.Cut(readText(t, "out/a.html"), "<body")
 	wantParts(t, head, "<title>Tea &amp; cake</title>")
 	wantParts(t, body, "$x^2$", `$\text{&lt;script&gt;}$`, `\begin{aligned} a &amp;= b`, `<script id="MathJax-script">(function`, `alt='line chart of "cups"'`,
-		"H<sub>2</sub>O", `href="b.html#top"`, `href="../in/notes.md"`, `alt="logo" src="data:image/svg+xml`)
+		`H<sub>2</sub>O, <span class="mathjax_ignore">$</span>5 or <span class="mathjax_ignore">$</span>6`,
+		`href="b.html#top"`, `href="../in/notes.md"`, `alt="logo" src="data:image/svg+xml`)
 	for _, unwanted := range []string{"<script", "<progress", `src="http`, "@import"} {
 		if content, _, _ := strings.Cut(body, "</main>"); strings.Contains(head+content, unwanted) {
 			t.Errorf("the page has %s", unwanted)
