@@ -9,6 +9,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 )
 
 // Cell is a position in a table, counted from 0.
@@ -52,7 +53,7 @@ func (b *Binary) AsEvents() *Binary {
 func BinaryFromMatrix(m mat.Matrix, rows, columns []string) (*Binary, error) {
 	labelled, err := LabelMatrix(m, rows, columns)
 	if err == nil {
-		err = labelled.check(Bernoulli)
+		err = labelled.table().Check(gpca.Bernoulli)
 	}
 	if err != nil {
 		return nil, err

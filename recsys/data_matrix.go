@@ -1,9 +1,7 @@
 package recsys
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -12,6 +10,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
@@ -113,27 +112,6 @@ func asMatrix(data mat.Matrix) (*Matrix, error) {
 	return LabelMatrix(data, nil, nil)
 }
 
-// largestCell keeps squares and their sums well within float32.
-const largestCell = build.LargestValue
-
-// check refuses a cell that the family cannot produce.
-func (m *Matrix) check(family Family) error {
-	for r := range m.users.Len() {
-		columns, values := m.cells.Values.Row(r)
-		for k, x := range values {
-			var err error
-			switch {
-			case math.Abs(x) > largestCell:
-				err = fmt.Errorf("the limit is ±%g", largestCell)
-			case family == Bernoulli && x != 0 && x != 1:
-				err = errors.New("a cell must be 0, 1, or NaN if it is missing")
-			case family == Poisson && x < 0:
-				err = errors.New("a count cannot be negative")
-			}
-			if err != nil {
-				return fmt.Errorf("row %q, column %q holds %v: %w", m.users.Name(r), m.items.Name(int(columns[k])), x, err)
-			}
-		}
-	}
-	return nil
+func (m *Matrix) table() components.Table {
+	return components.Table{Data: m.cells, Rows: m.users, Columns: m.items, Events: m.events}
 }

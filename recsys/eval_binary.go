@@ -7,12 +7,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/celleval"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
-	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // EvaluateBinary measures how well a model's scores reconstruct every known cell of a table, as Schein
@@ -21,14 +21,9 @@ func EvaluateBinary(ctx context.Context, model Model, data *Binary) (*BinaryRepo
 	if isEmpty(data) {
 		return nil, fmt.Errorf("EvaluateBinary: %w", errNoCells)
 	}
-	all := countFrom[int32](0, data.items.Len())
-	report, err := measureCells(ctx, model, data, data.ones, func(zeros []int32, r int) []int32 {
-		return celleval.AppendExcept(zeros, all, data.ones.Columns(r), data.missing.Columns(r))
-	})
-	if err != nil {
-		return nil, fmt.Errorf("EvaluateBinary: %w", err)
-	}
-	return report, nil
+	all := ids.Every(data.items.Len())
+	cells := eval.Cells{Rows: data.users, Columns: data.items, Ones: data.ones, Candidates: func(int) []int32 { return all }, Missing: data.missing.Columns}
+	return measureCells(ctx, "EvaluateBinary", model, cells)
 }
 
 // EvaluateCells measures a model, fitted on split.Train, on the cells that the split hides.
@@ -44,14 +39,12 @@ func EvaluateCells(ctx context.Context, model Model, split CellSplit) (*BinaryRe
 	if _, _, seen := scorer.HasSeen(ones); seen {
 		return nil, errors.New("EvaluateCells: the model has seen the held-out cells: fit on the split's Train")
 	}
-	report, err := measureCells(ctx, model, split.Train, split.ones, func(zeros []int32, r int) []int32 {
-		return celleval.AppendExcept(zeros, split.hidden.Columns(r), split.ones.Columns(r), nil)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("EvaluateCells: %w", err)
+	cells := eval.Cells{Rows: ones.Users, Columns: ones.Items, Ones: split.ones, Candidates: split.hidden.Columns, Missing: func(int) []int32 { return nil }}
+	report, err := measureCells(ctx, "EvaluateCells", model, cells)
+	if err == nil {
+		report.heldOut = true
 	}
-	report.heldOut = true
-	return report, nil
+	return report, err
 }
 
 // EvaluateScores measures any classifier: case k has labels[k] and scores[k]. There is no log-loss.
@@ -62,49 +55,26 @@ func EvaluateScores(labels []bool, scores []float64) (*BinaryReport, error) {
 	if k := slices.IndexFunc(scores, scoring.NotFinite); k >= 0 {
 		return nil, fmt.Errorf("EvaluateScores: score %d is %v", k+1, scores[k])
 	}
-	index := metrics.NewIndex(build.Where(scores, labels, 0))
-	tally := index.NewTally()
-	for k, score := range scores {
-		if !labels[k] {
-			index.Count(tally, score)
-		}
-	}
-	report, err := newBinaryReport(index.Curve(tally), math.NaN())
-	if err != nil {
-		return nil, fmt.Errorf("EvaluateScores: %w", err)
-	}
-	return report, nil
+	return newBinaryReport("EvaluateScores", metrics.CurveOf(labels, scores), math.NaN())
 }
 
-// measureCells measures the given ones of a table, and the zeros that appendZeros lists.
-func measureCells(ctx context.Context, model Model, table *Binary, ones sparse.Pattern, appendZeros func(to []int32, row int) []int32) (*BinaryReport, error) {
+func measureCells(ctx context.Context, caller string, model Model, cells eval.Cells) (*BinaryReport, error) {
 	scorer, err := scorerOf(model)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", caller, err)
 	}
 	var logOdds func(float64) float64
 	if m, ok := model.(*ComponentModel); ok {
-		logOdds = m.logOdds()
+		logOdds = m.core.LogOdds()
 	}
-	curve, loss, err := celleval.Measure(ctx, scorer, logOdds, celleval.Cells{Rows: table.users, Columns: table.items, Ones: ones, AppendZeros: appendZeros})
+	curve, loss, err := cells.Measure(ctx, scorer, logOdds)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", caller, err)
 	}
-	report, err := newBinaryReport(curve, loss)
+	report, err := newBinaryReport(caller, curve, loss)
 	if err == nil && scorer.Engine != nil {
-		report.unknownRows = describeNames(namesNotIn(table.users, scorer.Users))
-		report.unknownColumns = describeNames(namesNotIn(table.items, scorer.Items))
+		report.unknownRows = show.Some(cells.Rows.NotIn(scorer.Users))
+		report.unknownColumns = show.Some(cells.Columns.NotIn(scorer.Items))
 	}
 	return report, err
-}
-
-// logOdds reads the model's scores as those of binary cells. It is nil for a model of counts.
-func (m *ComponentModel) logOdds() func(score float64) float64 {
-	switch m.family {
-	case Bernoulli:
-		return func(score float64) float64 { return score }
-	case Gaussian:
-		return crossval.LinearLogOdds
-	}
-	return nil
 }

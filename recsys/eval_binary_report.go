@@ -30,10 +30,10 @@ type BinaryReport struct {
 	unknownRows, unknownColumns string // those that the model lacks
 }
 
-func newBinaryReport(curve metrics.Curve, loss float64) (*BinaryReport, error) {
+func newBinaryReport(caller string, curve metrics.Curve, loss float64) (*BinaryReport, error) {
 	zeros, ones := curve.Totals()
 	if zeros == 0 || ones == 0 {
-		return nil, fmt.Errorf("there are %v ones and %v zeros to measure, and both are needed", ones, zeros)
+		return nil, fmt.Errorf("%s: there are %v ones and %v zeros to measure, and both are needed", caller, ones, zeros)
 	}
 	r := &BinaryReport{
 		Cells: int(zeros + ones), Ones: int(ones), curve: curve,
@@ -82,11 +82,7 @@ func (r *BinaryReport) size() string {
 
 func (r *BinaryReport) card() show.Card {
 	card := show.Card{Facts: []show.Fact{{Label: "measured on", Value: r.size()}}, Tables: []show.Table{Show(r.DataFrame()).grid("")}}
-	if r.unknownRows != "" {
-		card.Facts = append(card.Facts, show.Fact{Label: "rows unknown to the model, scored as the average row", Value: r.unknownRows})
-	}
-	if r.unknownColumns != "" {
-		card.Facts = append(card.Facts, show.Fact{Label: "columns unknown to the model, scored as the average column", Value: r.unknownColumns})
-	}
+	card.Add("rows unknown to the model, scored as the average row", r.unknownRows)
+	card.Add("columns unknown to the model, scored as the average column", r.unknownColumns)
 	return card
 }

@@ -63,7 +63,6 @@ func (s CellSplit) String() string { return s.card().String() }
 
 func (s CellSplit) card() show.Card {
 	card := s.Train.card()
-	held := fmt.Sprintf("%s of the missing cells, of which %s are ones", show.Count(s.hidden.Len()), show.Count(s.ones.Len()))
-	card.Facts = append(card.Facts, show.Fact{Label: "held out", Value: held})
+	card.Add("held out", fmt.Sprintf("%s of the missing cells, of which %s are ones", show.Count(s.hidden.Len()), show.Count(s.ones.Len())))
 	return card
 }

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 )
 
 func reloaded(t *testing.T, m *ComponentModel) *ComponentModel {
@@ -79,7 +81,7 @@ func TestProjectOfAPartlyAskedRespondent(t *testing.T) {
 		if !closeTo(folded.LogLikelihood(), m.LogLikelihood()+got.LogLikelihood(), 1e-6) {
 			t.Errorf("%s: FoldIn does not add the row's log-likelihood", name)
 		}
-		if m.family != Bernoulli {
+		if m.core.Family != gpca.Bernoulli {
 			continue
 		}
 		likelihood := -math.Log1p(math.Exp(scores[0])) - math.Log1p(math.Exp(-scores[2])) - math.Log1p(math.Exp(-scores[3]))
@@ -109,14 +111,14 @@ func TestDevianceExplainedIsOneFigure(t *testing.T) {
 	means := sure(asMatrix(data)).cells.ColumnMoments()
 	for name, fit := range componentFits(3, 2) {
 		m := sure(fit(t.Context(), data))
-		if m.mixture {
+		if m.core.Mixture {
 			continue
 		}
-		deviance := map[Family]func(x, mean float64) float64{
-			Gaussian:  func(x, mean float64) float64 { return (x - mean) * (x - mean) },
-			Bernoulli: func(x, mean float64) float64 { return -2 * math.Log(x*mean+(1-x)*(1-mean)) },
-			Poisson:   func(x, mean float64) float64 { return 2 * (mean - x - x*math.Log(mean)) },
-		}[m.family]
+		deviance := map[gpca.Family]func(x, mean float64) float64{
+			gpca.Gaussian:  func(x, mean float64) float64 { return (x - mean) * (x - mean) },
+			gpca.Bernoulli: func(x, mean float64) float64 { return -2 * math.Log(x*mean+(1-x)*(1-mean)) },
+			gpca.Poisson:   func(x, mean float64) float64 { return 2 * (mean - x - x*math.Log(mean)) },
+		}[m.core.Family]
 		var own, null float64
 		expected := sure(m.Reconstruct())
 		for r := range 90 {

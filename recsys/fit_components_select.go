@@ -14,42 +14,42 @@ import (
 // task is what the model will be asked. A complete table of events has no cell to impute, so its model
 // is for recommending. Any other's is for the values of missing cells.
 func (m *ComponentModel) task() crossval.Task {
-	binary := !slices.ContainsFunc(m.data.Values.Val, func(x float64) bool { return x != 1 })
+	binary := !slices.ContainsFunc(m.core.Data.Values.Val, func(x float64) bool { return x != 1 })
 	return crossval.Task{
-		Family:    m.family.solver(),
+		Family:    m.core.Family,
 		Binary:    binary,
-		Recommend: binary && m.events && m.data.Missing.Len() == 0,
+		Recommend: binary && m.core.Events && m.core.Data.Missing.Len() == 0,
 	}
 }
 
 // choose finds the level of a setting that was left at zero, given the memory of one fit. If it sets
-// m.baseline, no level is of use.
+// m.core.Baseline, no level is of use.
 func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed int64, fitBytes float64) (crossval.Choice, error) {
 	task := m.task()
-	if err := m.checkMemory(m.title, crossval.Bytes(m.data, task, fitBytes)); err != nil {
+	if err := m.core.CheckMemory(m.title, crossval.Bytes(m.core.Data, task, fitBytes)); err != nil {
 		return crossval.Choice{}, err
 	}
-	choice, err := crossval.Select(ctx, crossval.Data{Table: m.data, Labels: m.users.Names(), Seed: uint64(seed), Events: m.origin}, task, grid)
+	choice, err := crossval.Select(ctx, crossval.Data{Table: m.core.Data, Labels: m.users.Names(), Seed: uint64(seed), Events: m.origin}, task, grid)
 	if err != nil {
 		return choice, fmt.Errorf("%s: %w", m.title, err)
 	}
-	m.baseline = choice.Baseline
+	m.core.Baseline = choice.Baseline
 	m.tuning = choice.Record
 	m.origin = nil
 	switch {
-	case m.baseline == nil && task.Recommend:
-		m.chosen = "the " + grid.Setting + ", for recommending held-out ones"
-	case m.baseline == nil:
-		m.chosen = "the " + grid.Setting + ", for predicting held-out cells"
+	case m.core.Baseline == nil && task.Recommend:
+		m.core.Chosen = "the " + grid.Setting + ", for recommending held-out ones"
+	case m.core.Baseline == nil:
+		m.core.Chosen = "the " + grid.Setting + ", for predicting held-out cells"
 	case task.Recommend:
-		m.chosen = "no axes: none recommends held-out ones better than popularity"
-	case m.baseline.ByRow:
-		m.chosen = "the rows' means: no other axes predict held-out cells better"
+		m.core.Chosen = "no axes: none recommends held-out ones better than popularity"
+	case m.core.Baseline.ByRow:
+		m.core.Chosen = "the rows' means: no other axes predict held-out cells better"
 	default:
-		m.chosen = "no axes: none predicts held-out cells better than the columns' means"
+		m.core.Chosen = "no axes: none predicts held-out cells better than the columns' means"
 	}
-	if m.baseline != nil {
-		m.chosen += "; give the " + grid.Setting + " to fit axes all the same"
+	if m.core.Baseline != nil {
+		m.core.Chosen += "; give the " + grid.Setting + " to fit axes all the same"
 	}
 	return choice, nil
 }
@@ -58,18 +58,18 @@ func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed in
 func (m *ComponentModel) finishAsBaseline(ctx context.Context, method componentMethod) (*ComponentModel, error) {
 	m.rebuiltBy(m.fitter)
 	m.setMethod(method)
-	m.baseline.Mixture = m.mixture
-	baseline, columns := m.baseline.Fit(m.data, m.task(), m.rank)
-	m.baseline = &baseline
-	if m.hasNoise {
-		m.noise = slices.Repeat([]float64{1}, m.items.Len())
-		for c, column := range m.data.ColumnMoments() {
+	m.core.Baseline.Mixture = m.core.Mixture
+	baseline, columns := m.core.Baseline.Fit(m.core.Data, m.task(), m.core.Rank)
+	m.core.Baseline = &baseline
+	if m.core.HasNoise {
+		m.core.Noise = slices.Repeat([]float64{1}, m.items.Len())
+		for c, column := range m.core.Data.ColumnMoments() {
 			if !column.Constant && column.Scatter > 0 {
-				m.noise[c] = column.Scatter / column.Known
+				m.core.Noise[c] = column.Scatter / column.Known
 			}
 		}
 	}
-	return m.finishFromColumns(ctx, columns)
+	return m.finished(m.title, m.core.FinishFromColumns(ctx, columns))
 }
 
 // trialPlan stops sooner than the fit itself, but not much: stopping early is a penalty of its own.

@@ -16,6 +16,8 @@ import (
 	"gonum.org/v1/gonum/stat/distmv"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/prefbook/prefbook/recsys/internal/models/components"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -218,7 +220,7 @@ func TestComponentsAreInCanonicalForm(t *testing.T) {
 		if sum := floats.Sum(m.Explain("3", "4").Col("contribution").Float()); !closeTo(sum, scores.At(2, 3), 1e-4) {
 			t.Errorf("%s: the reasons add up to %v, and the score is %v", name, sum, scores.At(2, 3))
 		}
-		if m.mixture {
+		if m.core.Mixture {
 			continue
 		}
 		rowGram.Mul(u.T(), u)
@@ -309,7 +311,7 @@ func TestComponentsStayFiniteOnAwkwardTables(t *testing.T) {
 	} {
 		data := sure(BinaryFromMatrix(x, nil, nil))
 		fits := componentFits(0, 0)
-		for name, fit := range componentFits(min(min(data.Dims()), defaultAxes), 0.1) {
+		for name, fit := range componentFits(min(min(data.Dims()), components.DefaultRank), 0.1) {
 			fits[name+", as told"] = fit
 		}
 		if data.Missing() > 0 {
@@ -342,7 +344,7 @@ func TestComponentsTakeCellsOfAnySize(t *testing.T) {
 			sure(PCA{Rank: 4}.Fit(t.Context(), x)), sure(GeneralizedPCA{Rank: 4, Penalty: 1e-4 * unit}.Fit(t.Context(), x)), sure(NormalFA{Rank: 4}.Fit(t.Context(), x)),
 			sure(GeneralizedPCA{Rank: 4, Family: Poisson, Penalty: 0.1}.Fit(t.Context(), x)), sure(MultinomialPCA{Rank: 4}.Fit(t.Context(), x)),
 		} {
-			if slices.ContainsFunc(componentScores(m), scoring.NotFinite) || (m.family == Gaussian || unit >= 1) && !(m.DevianceExplained() > 0.5) {
+			if slices.ContainsFunc(componentScores(m), scoring.NotFinite) || (m.core.Family == gpca.Gaussian || unit >= 1) && !(m.DevianceExplained() > 0.5) {
 				t.Errorf("cells of about %v: %v", unit, m)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/models/normalfa"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
@@ -43,27 +44,27 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 	if err != nil {
 		return nil, err
 	}
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	s.Steps = cmp.Or(s.Steps, 300)
 	s.Tolerance = cmp.Or(s.Tolerance, 1e-5)
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
-	bytes := gpca.LogitNormalBytes(m.data, s.Rank)
+	bytes := gpca.LogitNormalBytes(m.core.Data, s.Rank)
 	if s.Penalty == 0 {
 		least := leastLogitPenalty(m.task())
 		choice, err := m.choose(ctx, s.grid(trialPlan(plan), least), s.Seed, bytes)
 		if err != nil {
 			return nil, err
 		}
-		if m.baseline != nil {
+		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
 		s.Penalty = geometric(least, logitPenaltyStep)(choice.Interpolated)
 	}
 	m.setMethod(s)
-	if err := m.checkMemory(m.title, bytes); err != nil {
+	if err := m.core.CheckMemory(m.title, bytes); err != nil {
 		return nil, err
 	}
-	solver, err := gpca.NewSolver(ctx, m.data, gpca.Bernoulli, s.Rank, uint64(s.Seed))
+	solver, err := gpca.NewSolver(ctx, m.core.Data, gpca.Bernoulli, s.Rank, uint64(s.Seed))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 		return nil, err
 	}
 	m.history = fit.History
-	return m.finishFromColumns(ctx, axes.Orthogonal(fit.Columns, s.Rank))
+	return m.finished(m.title, m.core.FinishFromColumns(ctx, axes.Orthogonal(fit.Columns, s.Rank)))
 }
 
 func (s LogitFA) grid(plan loop.Plan, least float64) crossval.Grid {
@@ -96,12 +97,12 @@ func (s LogitFA) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 	return asModel(s.Fit(ctx, whoHasWhat(train)))
 }
 
-func (s LogitFA) traits() componentTraits {
-	return componentTraits{rank: s.Rank, family: Bernoulli, hasPosterior: true}
+func (s LogitFA) traits() components.Traits {
+	return components.Traits{Rank: s.Rank, Family: gpca.Bernoulli, HasPosterior: true}
 }
 
-func (s LogitFA) place(ctx context.Context, m *ComponentModel, t cells.Table) (axes.Placement, error) {
-	return gpca.InferLogitNormal(ctx, t, m.factors.Items, s.Rank)
+func (s LogitFA) place(ctx context.Context, m *components.Model, t cells.Table) (axes.Placement, error) {
+	return gpca.InferLogitNormal(ctx, t, m.Factors.Items, s.Rank)
 }
 
 // NormalFA is normal linear factor analysis, fitted by EM: PCA in which each row's coordinates are
@@ -122,34 +123,34 @@ func (s NormalFA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, er
 		return nil, err
 	}
 	factors := s.Rank
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	s.Steps = cmp.Or(s.Steps, 500)
 	s.Tolerance = cmp.Or(s.Tolerance, 1e-5)
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
-	bytes := normalfa.Bytes(m.data, s.Rank)
+	bytes := normalfa.Bytes(m.core.Data, s.Rank)
 	if factors == 0 {
 		counts := factorCounts(s.Rank)
 		choice, err := m.choose(ctx, factorGrid(counts, trialPlan(plan)), 0, bytes)
 		if err != nil {
 			return nil, err
 		}
-		if m.baseline != nil {
+		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
 		factors = counts[choice.Level]
 		m.rebuiltBy(m.fitter)
 	}
 	m.setMethod(s)
-	if err := m.checkMemory(m.title, bytes); err != nil {
+	if err := m.core.CheckMemory(m.title, bytes); err != nil {
 		return nil, err
 	}
-	fit, history, err := normalfa.Fit(ctx, m.data, factors, plan)
+	fit, history, err := normalfa.Fit(ctx, m.core.Data, factors, plan)
 	if err != nil {
 		return nil, err
 	}
 	m.history = history
-	m.noise = fit.Noise
-	return m.finishFromColumns(ctx, axes.Resize(axes.Orthogonal(fit.Columns, factors), factors, s.Rank))
+	m.core.Noise = fit.Noise
+	return m.finished(m.title, m.core.FinishFromColumns(ctx, axes.Resize(axes.Orthogonal(fit.Columns, factors), factors, s.Rank)))
 }
 
 // factorCounts lists the numbers of factors to choose among, falling.
@@ -183,10 +184,10 @@ func (s NormalFA) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 	return asModel(s.Fit(ctx, whoHasWhat(train)))
 }
 
-func (s NormalFA) traits() componentTraits {
-	return componentTraits{rank: s.Rank, family: Gaussian, hasPosterior: true, hasNoise: true}
+func (s NormalFA) traits() components.Traits {
+	return components.Traits{Rank: s.Rank, Family: gpca.Gaussian, HasPosterior: true, HasNoise: true}
 }
 
-func (s NormalFA) place(ctx context.Context, m *ComponentModel, t cells.Table) (axes.Placement, error) {
-	return normalfa.Parameters{Columns: m.factors.Items, Noise: m.noise}.Infer(ctx, t, s.Rank)
+func (s NormalFA) place(ctx context.Context, m *components.Model, t cells.Table) (axes.Placement, error) {
+	return normalfa.Parameters{Columns: m.Factors.Items, Noise: m.Noise}.Infer(ctx, t, s.Rank)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
@@ -48,7 +49,7 @@ func (s LogisticPCA) Fit(ctx context.Context, data *Binary) (*ComponentModel, er
 	if err != nil {
 		return nil, err
 	}
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	if s.Published {
 		return s.fitPublished(ctx, m)
 	}
@@ -77,15 +78,15 @@ func (s LogisticPCA) FitModel(ctx context.Context, train *Ratings) (Model, error
 	return asModel(s.Fit(ctx, whoHasWhat(train)))
 }
 
-func (s LogisticPCA) traits() componentTraits {
-	return componentTraits{rank: s.Rank, family: Bernoulli, refitPenalty: cmp.Or(s.Penalty, slightPenalty)}
+func (s LogisticPCA) traits() components.Traits {
+	return components.Traits{Rank: s.Rank, Family: gpca.Bernoulli, RefitPenalty: cmp.Or(s.Penalty, slightPenalty)}
 }
 
-func (s LogisticPCA) place(ctx context.Context, m *ComponentModel, t cells.Table) (p axes.Placement, err error) {
+func (s LogisticPCA) place(ctx context.Context, m *components.Model, t cells.Table) (p axes.Placement, err error) {
 	if s.Published {
-		p.Means, err = gpca.ProjectPublished(ctx, t, m.factors.Items, s.Rank, s.Steps)
+		p.Means, err = gpca.ProjectPublished(ctx, t, m.Factors.Items, s.Rank, s.Steps)
 	} else {
-		p.Means, err = gpca.Project(ctx, t, m.factors.Items, gpca.Bernoulli, s.Rank, s.Penalty)
+		p.Means, err = gpca.Project(ctx, t, m.Factors.Items, gpca.Bernoulli, s.Rank, s.Penalty)
 	}
 	return p, err
 }
@@ -132,11 +133,11 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	if err != nil {
 		return nil, err
 	}
-	if s.Family == Gaussian && s.Rank > 0 && m.data.Missing.Len() == 0 && !m.task().Recommend {
+	if s.Family == Gaussian && s.Rank > 0 && m.core.Data.Missing.Len() == 0 && !m.task().Recommend {
 		const nextToNone = 1e-4 // of a cell's standard deviation: λ comes off each singular value
-		s.Penalty = cmp.Or(s.Penalty, rounded(nextToNone*math.Sqrt(m.data.Scatter()/m.data.Known())))
+		s.Penalty = cmp.Or(s.Penalty, rounded(nextToNone*math.Sqrt(m.core.Data.Scatter()/m.core.Data.Known())))
 	}
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	s.Steps = cmp.Or(s.Steps, alternatingSteps)
 	s.Tolerance = cmp.Or(s.Tolerance, alternatingTolerance)
 	return s.fit(ctx, m, func(penalty float64) componentMethod {
@@ -149,12 +150,12 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 func (s GeneralizedPCA) fit(ctx context.Context, m *ComponentModel, withPenalty func(float64) componentMethod) (*ComponentModel, error) {
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
 	if s.Penalty == 0 {
-		grid := s.grid(m.data, trialPlan(plan))
-		choice, err := m.choose(ctx, grid, s.Seed, gpca.Bytes(m.data, s.Rank))
+		grid := s.grid(m.core.Data, trialPlan(plan))
+		choice, err := m.choose(ctx, grid, s.Seed, gpca.Bytes(m.core.Data, s.Rank))
 		if err != nil {
 			return nil, err
 		}
-		if m.baseline != nil {
+		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, withPenalty(0))
 		}
 		s.Penalty = grid.Value(choice.Interpolated)
@@ -186,10 +187,10 @@ func (s GeneralizedPCA) grid(t cells.Table, plan loop.Plan) crossval.Grid {
 
 // alternate completes a model by one of the alternating solver's methods.
 func (m *ComponentModel) alternate(ctx context.Context, seed int64, method func(*gpca.Solver) (gpca.Result, error)) (*ComponentModel, error) {
-	if err := m.checkMemory(m.title, gpca.Bytes(m.data, m.rank)); err != nil {
+	if err := m.core.CheckMemory(m.title, gpca.Bytes(m.core.Data, m.core.Rank)); err != nil {
 		return nil, err
 	}
-	solver, err := gpca.NewSolver(ctx, m.data, m.family.solver(), m.rank, uint64(seed))
+	solver, err := gpca.NewSolver(ctx, m.core.Data, m.core.Family, m.core.Rank, uint64(seed))
 	if err != nil {
 		return nil, err
 	}
@@ -198,10 +199,10 @@ func (m *ComponentModel) alternate(ctx context.Context, seed int64, method func(
 		return nil, err
 	}
 	m.history = fit.History
-	m.setFactors(axes.Placement{Means: fit.Rows}, fit.Columns)
-	m.deviance = fit.Deviance
-	m.nullDeviance = m.family.solver().NullDeviance(m.data, m.nullBiases)
-	return m, nil
+	m.core.SetFactors(axes.Placement{Means: fit.Rows}, fit.Columns)
+	m.core.Deviance = fit.Deviance
+	m.core.NullDeviance = m.core.Family.NullDeviance(m.core.Data, m.core.NullBiases)
+	return m.finished(m.title, nil)
 }
 
 // FitModel fits who has what, for the Fitter interface.
@@ -209,15 +210,15 @@ func (s GeneralizedPCA) FitModel(ctx context.Context, train *Ratings) (Model, er
 	return asModel(s.Fit(ctx, whoHasWhat(train)))
 }
 
-func (s GeneralizedPCA) traits() componentTraits {
-	traits := componentTraits{rank: s.Rank, family: s.Family}
+func (s GeneralizedPCA) traits() components.Traits {
+	traits := components.Traits{Rank: s.Rank, Family: s.Family.solver()}
 	if s.Family != Gaussian {
-		traits.refitPenalty = s.Penalty
+		traits.RefitPenalty = s.Penalty
 	}
 	return traits
 }
 
-func (s GeneralizedPCA) place(ctx context.Context, m *ComponentModel, t cells.Table) (p axes.Placement, err error) {
-	p.Means, err = gpca.Project(ctx, t, m.factors.Items, s.Family.solver(), s.Rank, s.Penalty)
+func (s GeneralizedPCA) place(ctx context.Context, m *components.Model, t cells.Table) (p axes.Placement, err error) {
+	p.Means, err = gpca.Project(ctx, t, m.Factors.Items, s.Family.solver(), s.Rank, s.Penalty)
 	return p, err
 }

@@ -93,7 +93,7 @@ func (s LogisticPCA) crossValidate(ctx context.Context, data *Binary, folds []cr
 		if err != nil {
 			return trial{}, nil, err
 		}
-		model := m.axes()
+		model := m.core.Axes()
 		for r := range fold.Test.Rows() {
 			columns, values := fold.Test.Row(r)
 			for k, c := range columns {

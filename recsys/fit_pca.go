@@ -11,6 +11,8 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/models/components"
+	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/models/mpca"
 	"github.com/prefbook/prefbook/recsys/internal/models/pca"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
@@ -34,40 +36,40 @@ func (s PCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, error) 
 		return nil, err
 	}
 	isDefault := s == PCA{}
-	if isDefault && m.data.Missing.Len() > 0 {
+	if isDefault && m.core.Data.Missing.Len() > 0 {
 		return GeneralizedPCA{}.Fit(ctx, data)
 	}
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	settings := pca.Exact(s.Rank)
 	if isDefault && m.task().Recommend {
-		grid := s.grid(m.data)
-		choice, err := m.choose(ctx, grid, 0, settings.Bytes(m.data))
+		grid := s.grid(m.core.Data)
+		choice, err := m.choose(ctx, grid, 0, settings.Bytes(m.core.Data))
 		if err != nil {
 			return nil, err
 		}
-		if m.baseline != nil {
+		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
 		s.Penalty = grid.Value(choice.Interpolated)
 	}
 	m.setMethod(s)
-	if err := m.checkMemory(m.title, settings.Bytes(m.data)); err != nil {
+	if err := m.core.CheckMemory(m.title, settings.Bytes(m.core.Data)); err != nil {
 		return nil, err
 	}
-	fit, err := pca.Fit(ctx, m.data, settings)
+	fit, err := pca.Fit(ctx, m.core.Data, settings)
 	if err != nil {
 		return nil, err
 	}
 	m.history = fit.History
 	model := fit.Shrunk(s.Penalty)
 	rows := axes.Placement{Means: model.Rows}
-	if m.data.Missing.Len() > 0 {
-		return m.finish(ctx, rows, model.Columns)
+	if m.core.Data.Missing.Len() > 0 {
+		return m.finished(m.title, m.core.Finish(ctx, rows, model.Columns))
 	}
-	m.setFactors(rows, model.Columns)
-	m.nullDeviance = m.data.Scatter()
-	m.deviance = max(m.nullDeviance-fit.Explained(s.Penalty), 0)
-	return m, nil
+	m.core.SetFactors(rows, model.Columns)
+	m.core.NullDeviance = m.core.Data.Scatter()
+	m.core.Deviance = max(m.core.NullDeviance-fit.Explained(s.Penalty), 0)
+	return m.finished(m.title, nil)
 }
 
 func (s PCA) grid(t cells.Table) crossval.Grid {
@@ -85,10 +87,12 @@ func (s PCA) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 	return asModel(s.Fit(ctx, whoHasWhat(train)))
 }
 
-func (s PCA) traits() componentTraits { return componentTraits{rank: s.Rank, family: Gaussian} }
+func (s PCA) traits() components.Traits {
+	return components.Traits{Rank: s.Rank, Family: gpca.Gaussian}
+}
 
-func (s PCA) place(ctx context.Context, m *ComponentModel, t cells.Table) (p axes.Placement, err error) {
-	p.Means, err = pca.Project(ctx, t, m.factors.Items, s.Rank, s.Penalty)
+func (s PCA) place(ctx context.Context, m *components.Model, t cells.Table) (p axes.Placement, err error) {
+	p.Means, err = pca.Project(ctx, t, m.Factors.Items, s.Rank, s.Penalty)
 	return p, err
 }
 
@@ -123,36 +127,36 @@ func (s MultinomialPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	if err != nil {
 		return nil, err
 	}
-	if s.Rank == 0 && m.data.Missing.Len() > 0 {
+	if s.Rank == 0 && m.core.Data.Missing.Len() > 0 {
 		return nil, errors.New("MultinomialPCA cannot tell a missing cell from a count of zero: use LogisticPCA for zeros and ones, " +
 			"or GeneralizedPCA{Family: Poisson} for counts; or give a Rank to take the missing cells for zeros")
 	}
-	s.Rank = m.rank
+	s.Rank = m.core.Rank
 	s.Smoothing = max(cmp.Or(s.Smoothing, 0.01), leastSmoothing)
 	s.Steps = cmp.Or(s.Steps, 300)
 	s.Tolerance = cmp.Or(s.Tolerance, 1e-6)
-	bytes := mpca.Bytes(m.data, s.Rank)
+	bytes := mpca.Bytes(m.core.Data, s.Rank)
 	if s.Concentration == 0 && m.task().Recommend {
 		choice, err := m.choose(ctx, s.grid(), s.Seed, bytes)
 		if err != nil {
 			return nil, err
 		}
-		if m.baseline != nil {
+		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
 		s.Concentration = math.Ldexp(usualConcentration, choice.Level) // the loss is too rough to interpolate
 	}
 	s.Concentration = max(cmp.Or(s.Concentration, usualConcentration), leastConcentration)
 	m.setMethod(s)
-	if err := m.checkMemory(m.title, bytes); err != nil {
+	if err := m.core.CheckMemory(m.title, bytes); err != nil {
 		return nil, err
 	}
-	model, history, err := mpca.Fit(ctx, m.data.Values, s.solver())
+	model, history, err := mpca.Fit(ctx, m.core.Data.Values, s.solver())
 	if err != nil {
 		return nil, err
 	}
 	m.history = history
-	return m.finish(ctx, axes.Placement{Means: model.Rows}, model.Columns)
+	return m.finished(m.title, m.core.Finish(ctx, axes.Placement{Means: model.Rows}, model.Columns))
 }
 
 func (s MultinomialPCA) grid() crossval.Grid {
@@ -174,8 +178,8 @@ func (s MultinomialPCA) FitModel(ctx context.Context, train *Ratings) (Model, er
 }
 
 // Its cells are checked as counts.
-func (s MultinomialPCA) traits() componentTraits {
-	return componentTraits{rank: s.Rank, family: Poisson, mixture: true}
+func (s MultinomialPCA) traits() components.Traits {
+	return components.Traits{Rank: s.Rank, Family: gpca.Poisson, Mixture: true}
 }
 
 func (s MultinomialPCA) solver() mpca.Settings {
@@ -185,7 +189,7 @@ func (s MultinomialPCA) solver() mpca.Settings {
 	}
 }
 
-func (s MultinomialPCA) place(ctx context.Context, m *ComponentModel, t cells.Table) (p axes.Placement, err error) {
-	p.Means, err = mpca.Project(ctx, t.Values, m.factors.Items, s.solver())
+func (s MultinomialPCA) place(ctx context.Context, m *components.Model, t cells.Table) (p axes.Placement, err error) {
+	p.Means, err = mpca.Project(ctx, t.Values, m.Factors.Items, s.solver())
 	return p, err
 }

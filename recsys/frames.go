@@ -19,10 +19,10 @@ func columnOf[T any](name string, rows []T, number func(T) float64) series.Serie
 }
 
 // countFrom lists the n whole numbers from first.
-func countFrom[T int | int32](first T, n int) []T {
-	numbers := make([]T, n)
+func countFrom(first, n int) []int {
+	numbers := make([]int, n)
 	for i := range numbers {
-		numbers[i] = first + T(i)
+		numbers[i] = first + i
 	}
 	return numbers
 }

@@ -130,7 +130,7 @@ func TestConformanceDefaultsPredictHiddenCells(t *testing.T) {
 				}
 				expected := sure(sure(m, err).Reconstruct())
 				excess := stats.Paired(hiddenLosses(data, split, expected.At), trivial)
-				t.Logf("%+.4f (t = %.1f) beside the trivial %.4f; chosen: %s", excess.Mean, excess.T, stats.Of(trivial).Mean, m.chosen)
+				t.Logf("%+.4f (t = %.1f) beside the trivial %.4f; chosen: %s", excess.Mean, excess.T, stats.Of(trivial).Mean, m.core.Chosen)
 				if !(excess.T < byChance) {
 					t.Error("it loses to the trivial baseline")
 				}
@@ -226,10 +226,10 @@ func TestChosenPenaltyDoesNotDependOnTheRowsOrder(t *testing.T) {
 	slices.Reverse(reversed)
 	m := sure(LogisticPCA{Rank: 2}.Fit(t.Context(), data))
 	other := sure(LogisticPCA{Rank: 2}.Fit(t.Context(), sure(data.SelectRows(reversed...))))
-	if !closeTo(other.refitPenalty/m.refitPenalty, 1, 0.02) {
+	if !closeTo(other.core.RefitPenalty/m.core.RefitPenalty, 1, 0.02) {
 		t.Errorf("got\n%v\nand\n%v", m, other)
 	}
-	told := sure(LogisticPCA{Rank: 2, Penalty: m.refitPenalty}.Fit(t.Context(), data))
+	told := sure(LogisticPCA{Rank: 2, Penalty: m.core.RefitPenalty}.Fit(t.Context(), data))
 	if !slices.Equal(componentScores(told), componentScores(m)) {
 		t.Errorf("the penalty in the summary does not give the same model: %v", m)
 	}

@@ -84,6 +84,11 @@ func (x *Index) FindAll(names []string) []int32 {
 	return found
 }
 
+// NotIn lists the names that another index lacks.
+func (x *Index) NotIn(other *Index) []string {
+	return slices.DeleteFunc(x.List(), func(name string) bool { return other.Find(name) != Unknown })
+}
+
 // Union indexes the ids of both a and b, in the order of Compare.
 func Union(a, b *Index) *Index {
 	names := slices.Concat(a.Names(), b.Names())

@@ -122,3 +122,21 @@ func (c Curve) AUC() float64 {
 	negatives, positives := c.Totals()
 	return area / negatives / positives
 }
+
+// CurveOf is the curve of cases that are all at hand: case k has labels[k] and scores[k].
+func CurveOf(labels []bool, scores []float64) Curve {
+	var positives []float64
+	for k, score := range scores {
+		if labels[k] {
+			positives = append(positives, score)
+		}
+	}
+	index := NewIndex(positives)
+	tally := index.NewTally()
+	for k, score := range scores {
+		if !labels[k] {
+			index.Count(tally, score)
+		}
+	}
+	return index.Curve(tally)
+}

@@ -1,6 +1,7 @@
 package show
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -46,4 +47,16 @@ func Numbers(xs []float64) []string {
 			return cells
 		}
 	}
+}
+
+// Some lists the first few names, and counts the rest. It is empty if there are none.
+func Some(names []string) string {
+	const mostNamed = 5
+	switch {
+	case len(names) == 0:
+		return ""
+	case len(names) <= mostNamed:
+		return fmt.Sprintf("%q", names)
+	}
+	return fmt.Sprintf("%q and %s more", names[:mostNamed], Count(len(names)-mostNamed))
 }

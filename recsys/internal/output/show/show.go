@@ -15,6 +15,13 @@ type Card struct {
 	Tables []Table
 }
 
+// Add adds a fact, unless its value is empty.
+func (c *Card) Add(label, value string) {
+	if value != "" {
+		c.Facts = append(c.Facts, Fact{label, value})
+	}
+}
+
 // CardOf returns the card of one of package recsys's values. That package sets it, and so keeps its cards
 // out of its public API.
 var CardOf func(value any) (Card, bool)

@@ -1,6 +1,4 @@
-// Package celleval measures any model on the cells of a binary table. It holds only the scores of the
-// ones; the zeros, which may be most of a huge table, stream past.
-package celleval
+package eval
 
 import (
 	"context"
@@ -16,18 +14,21 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
-// Cells says what to measure.
+// Cells are some cells of a binary table. Only the scores of the ones are held; the zeros, which may be
+// most of a huge table, stream past.
 type Cells struct {
 	Rows, Columns *ids.Index
 	Ones          sparse.Pattern
-	AppendZeros   lister
+
+	// The zeros are a row's candidates, less its ones and its missing cells.
+	Candidates, Missing func(row int) []int32
 }
 
 // lister appends the columns of some of a row's cells.
 type lister func(to []int32, row int) []int32
 
-// AppendExcept appends the columns that are in neither a nor b. All are ascending, and columns holds a and b.
-func AppendExcept(to, columns, a, b []int32) []int32 {
+// appendExcept appends the columns that are in neither a nor b. All are ascending, and columns holds a and b.
+func appendExcept(to, columns, a, b []int32) []int32 {
 	for _, c := range columns {
 		switch {
 		case len(a) > 0 && a[0] == c:
@@ -43,8 +44,8 @@ func AppendExcept(to, columns, a, b []int32) []int32 {
 
 // Measure returns the ROC curve and the total log-loss. logOdds reads the model's scores; if it is nil,
 // or the model has no engine, the loss is NaN.
-func Measure(ctx context.Context, model scoring.Model, logOdds func(score float64) float64, cells Cells) (metrics.Curve, float64, error) {
-	s := scorer{model, logOdds, cells}
+func (cells Cells) Measure(ctx context.Context, model scoring.Model, logOdds func(score float64) float64) (metrics.Curve, float64, error) {
+	s := cellScorer{model, logOdds, cells}
 	positives := make([]float64, cells.Ones.Len())
 	appendOnes := func(to []int32, r int) []int32 { return append(to, cells.Ones.Columns(r)...) }
 	keep := func(r int, scores []float64) { copy(positives[cells.Ones.Start[r]:], scores) }
@@ -69,14 +70,17 @@ func Measure(ctx context.Context, model scoring.Model, logOdds func(score float6
 			}
 		}
 	}
-	zerosLoss, err := s.pass(ctx, 0, cells.AppendZeros, newCounter)
+	appendZeros := func(to []int32, r int) []int32 {
+		return appendExcept(to, cells.Candidates(r), cells.Ones.Columns(r), cells.Missing(r))
+	}
+	zerosLoss, err := s.pass(ctx, 0, appendZeros, newCounter)
 	if err != nil {
 		return nil, 0, err
 	}
 	return index.Curve(tallies...), onesLoss + zerosLoss, nil
 }
 
-type scorer struct {
+type cellScorer struct {
 	model   scoring.Model
 	logOdds func(score float64) float64
 	Cells
@@ -88,7 +92,7 @@ type receiver func(row int, scores []float64)
 const cellsPerBlock = 1 << 15
 
 // pass scores the listed cells, all of which hold the given value, and returns their total log-loss.
-func (s scorer) pass(ctx context.Context, value float32, list lister, newReceiver func() receiver) (float64, error) {
+func (s cellScorer) pass(ctx context.Context, value float32, list lister, newReceiver func() receiver) (float64, error) {
 	if s.model.Engine == nil {
 		return math.NaN(), s.passByName(ctx, list, newReceiver())
 	}
@@ -118,7 +122,7 @@ func (s scorer) pass(ctx context.Context, value float32, list lister, newReceive
 }
 
 // passByName is for someone else's model, which is called from this goroutine alone.
-func (s scorer) passByName(ctx context.Context, list lister, receive receiver) error {
+func (s cellScorer) passByName(ctx context.Context, list lister, receive receiver) error {
 	for r, label := range s.Rows.Names() {
 		scores, err := s.model.Ask(ctx, label, s.Columns.NamesAt(list(nil, r)))
 		if err != nil {
@@ -129,7 +133,7 @@ func (s scorer) passByName(ctx context.Context, list lister, receive receiver) e
 	return nil
 }
 
-func (s scorer) logLoss(scores []float64, value float32) (loss float64) {
+func (s cellScorer) logLoss(scores []float64, value float32) (loss float64) {
 	if s.logOdds == nil {
 		return math.NaN()
 	}
