@@ -118,15 +118,7 @@ func (r *Ratings) ItemIndex(item string) (i int, known bool) {
 }
 
 // Scale is the one that Source.Scale declared, or else the lowest and the highest rating.
-func (r *Ratings) Scale() (low, high float64) {
-	switch {
-	case r.Len() == 0:
-		return 0, 0
-	case r.data.Scale != [2]float64{}:
-		return r.data.Scale[0], r.data.Scale[1]
-	}
-	return slices.Min(r.data.ByUser.Val), slices.Max(r.data.ByUser.Val)
-}
+func (r *Ratings) Scale() (low, high float64) { return r.set().Range() }
 
 // DataFrame lists the ratings by user and item, in the columns "user", "item", "rating" and, if there
 // is an order, "timestamp", in Unix seconds, or "step".

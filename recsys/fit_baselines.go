@@ -52,7 +52,7 @@ func (m *ItemMeanModel) FoldIn(_ context.Context, extra *Ratings) (*ItemMeanMode
 	if err != nil {
 		return nil, err
 	}
-	if err := checkOnScale(m.train, extra); err != nil {
+	if err := m.train.data.CheckOnScale(extra.data); err != nil {
 		return nil, fmt.Errorf("FoldIn: %w", err)
 	}
 	return &ItemMeanModel{f.fitted, m.scores}, nil

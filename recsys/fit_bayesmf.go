@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -33,25 +32,7 @@ type BayesMF struct {
 type BayesMFModel struct {
 	factored
 	posterior *als.Posterior
-	targets   targetScale
-}
-
-// targetScale turns ratings into what the sampler fits.
-type targetScale struct {
-	standard
-	low, span float64 // of the ratings, if their gains are fitted
-}
-
-// gains is 2^r, for ratings stretched to a scale of 1 to 5.
-func (t targetScale) gains(ratings sparse.Matrix[float64]) sparse.Matrix[float64] {
-	if t.span <= 0 {
-		return ratings
-	}
-	return sparse.Map(ratings, func(r float64) float64 { return math.Exp2(1 + 4*min(max((r-t.low)/t.span, 0), 1)) })
-}
-
-func (t targetScale) targets(ratings sparse.Matrix[float64]) sparse.Matrix[float32] {
-	return t.all(t.gains(ratings))
+	targets   als.Targets
 }
 
 // Fit runs the sampler.
@@ -64,7 +45,7 @@ func (s BayesMF) Fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 
 func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error) {
 	s.Rank = cmp.Or(s.Rank, defaultRank)
-	s.Steps = cmp.Or(s.Steps, affordableSteps(train))
+	s.Steps = cmp.Or(s.Steps, als.AffordableSteps(train.data.ByUser.Pattern))
 	s.Samples = cmp.Or(s.Samples, min(16, (s.Steps+1)/2))
 	if s.Samples > s.Steps {
 		return nil, fmt.Errorf("BayesMF.Samples is %d, which is more than its %d Steps", s.Samples, s.Steps)
@@ -74,34 +55,21 @@ func (s BayesMF) fit(ctx context.Context, train *Ratings) (*BayesMFModel, error)
 	}
 	plan := loop.Plan{Task: "BayesMF", Steps: s.Steps}
 	announce(ctx, plan)
-	var scale targetScale
+	var low, high float64
 	if s.Gains {
-		low, high := train.Scale()
-		scale.low = low
-		scale.span = high - low
+		low, high = train.Scale()
 	}
-	gains := scale.gains(train.data.ByUser)
-	scale.standard = standardOf(gains.Val)
-	posterior, history, err := als.Gibbs(ctx, plan, scale.all(gains), s.Rank, s.Samples, uint64(s.Seed))
+	scale, targets := als.NewTargets(train.data.ByUser, low, high)
+	posterior, history, err := als.Gibbs(ctx, plan, targets, s.Rank, s.Samples, uint64(s.Seed))
 	if err != nil {
 		return nil, err
 	}
-	ratings := standardOf(train.data.ByUser.Val)
+	ratings := factor.StandardOf(train.data.ByUser.Val)
 	factors := factor.New(posterior.Users, posterior.Items)
 	factors.Samples = s.Samples
-	factors.Shift = ratings.mean
-	factors.Scale = ratings.spread / float64(s.Samples)
+	factors.Shift = ratings.Mean
+	factors.Scale = ratings.Spread / float64(s.Samples)
 	return &BayesMFModel{factored{fittedOn(train, "Bayesian matrix factorisation", s, factors, history), factors}, posterior, scale}, nil
-}
-
-// affordableSteps spends about the same time on data of any size, within 32 to 128 steps.
-func affordableSteps(train *Ratings) int {
-	const (
-		budget  = 5e7 // ratings visited
-		rowCost = 60  // solving a user or an item costs as much as visiting this many ratings
-	)
-	step := train.Len() + rowCost*(train.users.Len()+train.items.Len())
-	return min(max(budget/step, 32), 128)
 }
 
 // FitModel is Fit for the Fitter interface.
@@ -118,7 +86,7 @@ func (m *BayesMFModel) FoldIn(ctx context.Context, extra *Ratings) (*BayesMFMode
 	if err != nil {
 		return nil, err
 	}
-	rows, err := m.posterior.FoldIn(ctx, m.targets.targets(f.Rows))
+	rows, err := m.posterior.FoldIn(ctx, m.targets.For(f.Rows))
 	if err != nil {
 		return nil, err
 	}
@@ -128,16 +96,14 @@ func (m *BayesMFModel) FoldIn(ctx context.Context, extra *Ratings) (*BayesMFMode
 // Explain splits a score into what people who rate the same items think, and what each of the user's ratings adds.
 func (m *BayesMFModel) Explain(user, item string) dataframe.DataFrame {
 	return m.explainByRatings(user, item, "what people who rate the same items think of", func(row sparse.Matrix[float64], _, i int) ([]int32, []float64) {
-		return row.Col, m.posterior.Influences(i, row.Col, m.targets.targets(row).Val)
+		return row.Col, m.posterior.Influences(i, row.Col, m.targets.For(row).Val)
 	})
 }
 
 func (m *BayesMFModel) persist(a *store.Archive, s BayesMF) scoring.Engine {
 	m.requireRatings(a)
 	m.factors = factor.Persist(a, m.factors, m.users.Len(), m.items.Len())
-	m.targets.persist(a)
-	a.Float64("low", &m.targets.low)
-	a.Float64("span", &m.targets.span)
+	m.targets.Persist(a)
 	shape := als.Shape{Rank: s.Rank, Biases: true}
 	a.Require(s.Rank > 0 && s.Samples*shape.Width() == m.factors.Items.Width, "the factors do not match the rank and samples")
 	if a.Loading() {

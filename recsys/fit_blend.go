@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/recsys/internal/models/blend"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
@@ -44,18 +44,27 @@ func (s Blend) Fit(ctx context.Context, train *Ratings) (*BlendModel, error) {
 	m := &BlendModel{ensemble{fitted: fittedOn(train, "Blend", Blend{Weights: slices.Clone(s.Weights), Seed: s.Seed}, nil, loop.History{})}}
 	total := floats.Sum(weights)
 	for k, name := range fitterNames(fitters) {
-		member, err := fitGuarded(ctx, fitters[k], train)
-		if err != nil {
+		if err := m.fitMember(ctx, name, fitters[k], weights[k]/total); err != nil {
 			return nil, fmt.Errorf("Blend: %s: %w", name, err)
 		}
-		scale, err := scoreScale(ctx, member, train)
-		if err != nil {
-			return nil, fmt.Errorf("Blend: %s: %w", name, err)
-		}
-		m.add(name, member, weights[k]/total/scale.spread, scale.mean)
 	}
 	m.derive()
 	return m, nil
+}
+
+// fitMember adds a member, whose standardised scores get the given share.
+func (m *BlendModel) fitMember(ctx context.Context, name string, fitter Fitter, share float64) error {
+	member, err := guarded(ctx, fitter, func() (Model, error) { return fitter.FitModel(ctx, m.train) })
+	if err != nil {
+		return err
+	}
+	scorer, err := scorerOf(member)
+	if err != nil {
+		return err
+	}
+	scale, err := blend.Standard(ctx, scorer, m.train.data.Cells())
+	m.add(name, member, share/scale.Spread, scale.Mean)
+	return err
 }
 
 // FitModel is Fit for the Fitter interface.
@@ -79,33 +88,6 @@ func (s Blend) members() (fitters []Fitter, weights []float64, err error) {
 		return nil, nil, fmt.Errorf("Blend has %d Members and the Weights %v: it takes up to %d members, and for each a weight of 0 or more", len(fitters), s.Weights, mostMembers)
 	}
 	return fitters, weights, nil
-}
-
-// scaleUsers is about the size of the sample from which scoreScale works.
-const scaleUsers = 500
-
-// scoreScale is the mean of a model's scores for rated items, and their spread within a user.
-func scoreScale(ctx context.Context, m Model, train *Ratings) (standard, error) {
-	scorer, err := scorerOf(m)
-	if err != nil {
-		return standard{}, err
-	}
-	var users []int32
-	for u := 0; u < train.users.Len(); u += train.users.Len()/scaleUsers + 1 {
-		users = append(users, int32(u))
-	}
-	sample := cellsOf(train).Pick(users)
-	scores, err := scorer.Cells(ctx, sample)
-	if err != nil {
-		return standard{}, err
-	}
-	centres := make([]float64, len(users))
-	for u := range users {
-		own := scores[sample.Start[u]:sample.Start[u+1]]
-		centres[u] = stat.Mean(own, nil)
-		floats.AddConst(-centres[u], own)
-	}
-	return standard{stat.Mean(centres, nil), standardOf(scores).spread}, nil
 }
 
 // FoldIn returns a model that also knows the users in extra, by folding them into each member.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/models/neighbours"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -45,26 +44,12 @@ type EigenRankModel struct{ neighbourhood }
 
 // Fit indexes the ratings. The work is done when a user is scored, so score all of a user's items in one call.
 func (s EigenRank) Fit(ctx context.Context, train *Ratings) (*EigenRankModel, error) {
-	if err := checkRatings(s, train); err != nil {
-		return nil, err
-	}
-	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
-}
-
-func (s EigenRank) fit(ctx context.Context, train *Ratings) (*EigenRankModel, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	method, err := s.build(train)
-	if err != nil {
-		return nil, err
-	}
-	base := fittedOn(train, "EigenRank", s, nil, loop.History{})
-	return &EigenRankModel{withMethod(base, method, train)}, nil
+	wrap := func(m neighbourhood) *EigenRankModel { return &EigenRankModel{m} }
+	return fitNeighbourhood(ctx, s, "EigenRank", train, !s.Published && s.Damping == 0, wrap)
 }
 
 // build fills in the defaults, and makes the method.
-func (s *EigenRank) build(pool *Ratings) (neighbours.Method, error) {
+func (s *EigenRank) build(_ context.Context, pool *Ratings) (neighbours.Method, error) {
 	if err := checkPublished(s, s.Published, s.Power, s.Damping); err != nil {
 		return nil, err
 	}

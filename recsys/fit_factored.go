@@ -57,13 +57,6 @@ func (m *factored) explainByRatings(user, item, rest string, influences func(row
 	})
 }
 
-// leadingColumns copies a table's first columns, times a scale.
-func leadingColumns(t factor.Table, columns int, scale float64) *mat.Dense {
-	dense := mat.NewDense(t.Rows(), columns, nil)
-	dense.Apply(func(r, c int, _ float64) float64 { return scale * float64(t.Row(r)[c]) }, dense)
-	return dense
-}
-
 // alternated is a factor model that als.MF or als.BradleyTerry fitted.
 type alternated struct {
 	factored
@@ -74,7 +67,7 @@ type alternated struct {
 // biases. Their rows are in the order of the training ratings' Users and Items.
 func (m *alternated) Factors() (users, items *mat.Dense) {
 	root := math.Sqrt(m.factors.Scale * m.shrunk.ModelWeight())
-	return leadingColumns(m.factors.Users, m.problem.Rank, root), leadingColumns(m.factors.Items, m.problem.Rank, root)
+	return m.factors.Users.Dense(m.problem.Rank, root), m.factors.Items.Dense(m.problem.Rank, root)
 }
 
 func (m *alternated) persistFactors(a *store.Archive) scoring.Engine {
@@ -87,22 +80,4 @@ func (m *alternated) persistFactors(a *store.Archive) scoring.Engine {
 	a.Float64("penalty growth", &m.problem.Users.Growth)
 	a.Float64("bias penalty", &m.problem.Users.Bias)
 	return m.factors
-}
-
-// noiseEdge is about the largest singular value that pure noise of unit size would have in these
-// cells. A penalty of this order removes the factors that are only noise, whatever the data's size.
-// Users with few ratings leave more unexplained, and so need a little more.
-func noiseEdge(r *Ratings) float64 {
-	perUser, perItem := ratingsPer(r)
-	return (math.Sqrt(perUser) + math.Sqrt(perItem)) * (1 + 6/(perUser+4))
-}
-
-func ratingsPer(r *Ratings) (user, item float64) {
-	return float64(r.Len()) / float64(r.users.Len()), float64(r.Len()) / float64(r.items.Len())
-}
-
-// growingPenalty completes a penalty, so that it is lambda for a row with the usual number of ratings.
-func growingPenalty(lambda, usual float64, p als.Penalty) als.Penalty {
-	p.Factors = lambda / math.Pow(usual, p.Growth)
-	return p
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/models/neighbours"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -33,22 +32,8 @@ type ItemKNNModel struct{ neighbourhood }
 
 // Fit finds each item's neighbours. The published method only indexes the ratings, and finds them as it scores.
 func (s ItemKNN) Fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error) {
-	if err := checkRatings(s, train); err != nil {
-		return nil, err
-	}
-	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
-}
-
-func (s ItemKNN) fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	method, err := s.build(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	base := fittedOn(train, "Item kNN", s, nil, loop.History{})
-	return &ItemKNNModel{withMethod(base, method, train)}, nil
+	wrap := func(m neighbourhood) *ItemKNNModel { return &ItemKNNModel{m} }
+	return fitNeighbourhood(ctx, s, "Item kNN", train, !s.Published && s.Damping == 0, wrap)
 }
 
 // build fills in the defaults, and makes the method.
@@ -99,5 +84,5 @@ func (m *ItemKNNModel) Explain(user, item string) dataframe.DataFrame {
 }
 
 func (m *ItemKNNModel) persist(a *store.Archive, s ItemKNN) scoring.Engine {
-	return m.persistPool(a, func(pool *Ratings) (neighbours.Method, error) { return s.build(context.Background(), pool) })
+	return m.persistPool(a, s.build)
 }

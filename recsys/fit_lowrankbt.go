@@ -9,7 +9,6 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 	"github.com/prefbook/prefbook/recsys/internal/models/als"
-	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -27,7 +26,7 @@ type LowRankBT struct {
 }
 
 // The default's penalties, chosen on validation users.
-const lowRankPenalty = 0.135 // times noiseEdge
+const lowRankPenalty = 0.135 // times als.NoiseEdge
 
 var (
 	lowRankUsers = als.Penalty{Growth: 0.5, Bias: 0.1}
@@ -47,14 +46,9 @@ func (s LowRankBT) Fit(ctx context.Context, train *Ratings) (*LowRankBTModel, er
 
 func (s LowRankBT) fit(ctx context.Context, train *Ratings) (*LowRankBTModel, error) {
 	s.Rank = cmp.Or(s.Rank, defaultRank)
-	s.Lambda = cmp.Or(s.Lambda, rounded(lowRankPenalty*noiseEdge(train)))
+	s.Lambda = cmp.Or(s.Lambda, rounded(lowRankPenalty*als.NoiseEdge(train.data.ByUser.Pattern)))
 	s.Sweeps = cmp.Or(s.Sweeps, 16)
-	perUser, perItem := ratingsPer(train)
-	problem := als.MF{
-		Shape: als.Shape{Rank: s.Rank, Biases: true},
-		Users: growingPenalty(s.Lambda, perUser, lowRankUsers),
-		Items: growingPenalty(s.Lambda, perItem, lowRankItems),
-	}
+	problem := als.Growing(train.data.ByUser.Pattern, s.Rank, s.Lambda, lowRankUsers, lowRankItems)
 	if err := checkMemory(s, als.BradleyTerry(problem).Bytes(train.data.ByUser.Pattern)); err != nil {
 		return nil, err
 	}
@@ -68,17 +62,8 @@ func (s LowRankBT) fit(ctx context.Context, train *Ratings) (*LowRankBTModel, er
 	if err != nil {
 		return nil, err
 	}
-	usePopulation(factors.Users, factors.AnyUser, orders.Indifferent)
+	factors.Users.Fill(factors.AnyUser, orders.Indifferent)
 	return &LowRankBTModel{alternated{factored{fittedOn(train, "Low-rank Bradley–Terry", s, factors, history), factors}, problem}}, nil
-}
-
-// usePopulation gives the population's row to the users who show no preference.
-func usePopulation(users factor.Table, population []float32, indifferent func(user int) bool) {
-	for u := range users.Rows() {
-		if indifferent(u) {
-			copy(users.Row(u), population)
-		}
-	}
 }
 
 // FitModel is Fit for the Fitter interface.
@@ -103,7 +88,7 @@ func (m *LowRankBTModel) FoldIn(ctx context.Context, extra *Ratings) (*LowRankBT
 	if err != nil {
 		return nil, err
 	}
-	usePopulation(rows, m.factors.AnyUser, orders.Indifferent)
+	rows.Fill(m.factors.AnyUser, orders.Indifferent)
 	return &LowRankBTModel{alternated{m.withUsers(f, rows), m.problem}}, nil
 }
 

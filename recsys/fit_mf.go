@@ -8,6 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/als"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -27,7 +28,7 @@ type MF struct {
 }
 
 // The default's penalties, chosen on validation users.
-const mfPenalty = 0.53 // times noiseEdge
+const mfPenalty = 0.53 // times als.NoiseEdge
 
 var (
 	mfUsers = als.Penalty{Growth: 0.5, Bias: 3}
@@ -51,21 +52,19 @@ func (s MF) Fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 }
 
 func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
-	scale := standardOf(train.data.ByUser.Val)
-	problem := als.MF{Shape: als.Shape{Rank: cmp.Or(s.Rank, defaultRank), Biases: !s.Published}}
+	scale := factor.StandardOf(train.data.ByUser.Val)
+	problem := als.MF{Shape: als.Shape{Rank: cmp.Or(s.Rank, defaultRank)}}
 	if s.Published {
 		// Dividing the ratings and λ by one number leaves the solution as it is, and float32 safe.
-		s.Lambda = cmp.Or(s.Lambda, rounded(scale.spread*noiseEdge(train)/2))
+		s.Lambda = cmp.Or(s.Lambda, rounded(scale.Spread*als.NoiseEdge(train.data.ByUser.Pattern)/2))
 		s.Sweeps = cmp.Or(s.Sweeps, 20)
-		scale = standard{0, math.Hypot(scale.mean, scale.spread)}
-		problem.Users.Factors = s.Lambda / scale.spread
+		scale = factor.Standard{Spread: math.Hypot(scale.Mean, scale.Spread)}
+		problem.Users.Factors = s.Lambda / scale.Spread
 		problem.Items = problem.Users
 	} else {
-		s.Lambda = cmp.Or(s.Lambda, rounded(mfPenalty*noiseEdge(train)))
+		s.Lambda = cmp.Or(s.Lambda, rounded(mfPenalty*als.NoiseEdge(train.data.ByUser.Pattern)))
 		s.Sweeps = cmp.Or(s.Sweeps, 9)
-		perUser, perItem := ratingsPer(train)
-		problem.Users = growingPenalty(s.Lambda, perUser, mfUsers)
-		problem.Items = growingPenalty(s.Lambda, perItem, mfItems)
+		problem = als.Growing(train.data.ByUser.Pattern, problem.Rank, s.Lambda, mfUsers, mfItems)
 	}
 	s.Rank = problem.Rank
 	if err := checkMemory(s, problem.Bytes(train.data.ByUser.Pattern)); err != nil {
@@ -73,12 +72,12 @@ func (s MF) fit(ctx context.Context, train *Ratings) (*MFModel, error) {
 	}
 	plan := loop.Plan{Task: "MF", Steps: s.Sweeps}
 	announce(ctx, plan)
-	factors, history, err := problem.Fit(ctx, plan, scale.all(train.data.ByUser), uint64(s.Seed))
+	factors, history, err := problem.Fit(ctx, plan, scale.All(train.data.ByUser), uint64(s.Seed))
 	if err != nil {
 		return nil, err
 	}
-	factors.Shift = scale.mean
-	factors.Scale = scale.spread
+	factors.Shift = scale.Mean
+	factors.Scale = scale.Spread
 	return &MFModel{alternated{factored{fittedOn(train, "Matrix factorisation", s, factors, history), factors}, problem}}, nil
 }
 
@@ -90,7 +89,9 @@ func (s MF) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 // RatingScale is the range of the training ratings.
 func (m *MFModel) RatingScale() (low, high float64) { return m.train.Scale() }
 
-func (m *MFModel) scale() standard { return standard{m.factors.Shift, m.factors.Scale} }
+func (m *MFModel) scale() factor.Standard {
+	return factor.Standard{Mean: m.factors.Shift, Spread: m.factors.Scale}
+}
 
 // FoldIn returns a model that also knows the users in extra. The items stay as they are.
 func (m *MFModel) FoldIn(ctx context.Context, extra *Ratings) (*MFModel, error) {
@@ -98,7 +99,7 @@ func (m *MFModel) FoldIn(ctx context.Context, extra *Ratings) (*MFModel, error) 
 	if err != nil {
 		return nil, err
 	}
-	rows, err := m.problem.FoldIn(ctx, m.scale().all(f.Rows), m.factors.Items)
+	rows, err := m.problem.FoldIn(ctx, m.scale().All(f.Rows), m.factors.Items)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func (m *MFModel) FoldIn(ctx context.Context, extra *Ratings) (*MFModel, error) 
 // Explain splits a score into the item's usual rating and what each of the user's ratings adds to it.
 func (m *MFModel) Explain(user, item string) dataframe.DataFrame {
 	return m.explainByRatings(user, item, "the usual rating of", func(row sparse.Matrix[float64], _, i int) ([]int32, []float64) {
-		return row.Col, m.problem.Influences(m.factors.Items, i, row.Col, m.scale().all(row).Val)
+		return row.Col, m.problem.Influences(m.factors.Items, i, row.Col, m.scale().All(row).Val)
 	})
 }
 

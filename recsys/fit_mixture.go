@@ -1,7 +1,6 @@
 package recsys
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,9 +10,11 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -27,37 +28,9 @@ type mixture struct {
 	profiles   factor.Table // items × classes: how much each class likes each item
 }
 
-// settle finds the population's mix, gives it to the users who show no preference, and orders the
-// classes of m.mix and of the given tables by their share.
+// settle finds the population's mix, and orders the classes of m.mix and of the given tables by it.
 func (m *mixture) settle(weight func(user int) float64, tables ...factor.Table) {
-	shares := make([]float64, m.classes)
-	total := 0.0
-	for u := range m.mix.Rows() {
-		w := weight(u)
-		for z := range shares {
-			shares[z] += w * float64(m.mix.Row(u)[z])
-		}
-		total += w
-	}
-	m.population = simd.Make(m.mix.Width)
-	for z, share := range shares {
-		m.population[z] = 1 / float32(m.classes)
-		if total > 0 {
-			m.population[z] = float32(share / total)
-		}
-	}
-	usePopulation(m.mix, m.population, func(u int) bool { return weight(u) == 0 })
-	old := make([]float32, m.classes)
-	order := countFrom(0, m.classes)
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(shares[b], shares[a]) })
-	for _, t := range append(tables, m.mix, factor.Table{Width: m.mix.Width, Data: m.population}) {
-		for r := range t.Rows() {
-			copy(old, t.Row(r))
-			for z, was := range order {
-				t.Row(r)[z] = old[was]
-			}
-		}
-	}
+	m.population = latent.Settle(m.mix, m.classes, weight, tables...)
 }
 
 // mixer scores by the mix of the classes' profiles.
@@ -74,11 +47,8 @@ func (m *mixture) mixOf(user string) []float32 {
 
 // Classes lists each class's share of the population, in the columns "class" and "share".
 func (m *mixture) Classes() dataframe.DataFrame {
-	shares := make([]float64, m.classes)
-	for z := range shares {
-		shares[z] = float64(m.population[z])
-	}
-	return dataframe.New(intColumn("class", countFrom(1, m.classes)), floatColumn("share", shares))
+	share := func(share float32) float64 { return float64(share) }
+	return dataframe.New(gota.Counting("class", m.classes), gota.Of("share", m.population[:m.classes], share))
 }
 
 // Memberships lists each user's mix of classes, P(z|u), in the columns "user", "class 1", "class 2" and so on.
@@ -90,22 +60,14 @@ func (m *mixture) Profiles() dataframe.DataFrame { return m.byClass("item", m.it
 func (m *mixture) byClass(name string, index *ids.Index, t factor.Table) dataframe.DataFrame {
 	columns := []series.Series{textColumn(name, index.Names())}
 	for z := range m.classes {
-		columns = append(columns, floatColumn(fmt.Sprintf("class %d", z+1), classColumn(t, z)))
+		columns = append(columns, floatColumn(fmt.Sprintf("class %d", z+1), t.Column(z)))
 	}
 	return dataframe.New(columns...)
 }
 
-func classColumn(t factor.Table, z int) []float64 {
-	column := make([]float64, t.Rows())
-	for r := range column {
-		column[r] = float64(t.Row(r)[z])
-	}
-	return column
-}
-
 // TopItems lists each class's n favourite items, in the columns "class", "rank", "item" and "score".
 func (m *mixture) TopItems(n int) dataframe.DataFrame {
-	return m.bestByClass("TopItems", n, func(z int) []float64 { return classColumn(m.profiles, z) })
+	return m.bestByClass("TopItems", n, func(z int) []float64 { return m.profiles.Column(z) })
 }
 
 // SignatureItems lists, as TopItems does, the n items that each class likes most above what the
@@ -115,7 +77,7 @@ func (m *mixture) SignatureItems(n int) dataframe.DataFrame {
 	audience := m.seen.ColumnCounts()
 	usual := float64(m.seen.Len()) / float64(m.items.Len())
 	return m.bestByClass("SignatureItems", n, func(z int) []float64 {
-		lifts := classColumn(m.profiles, z)
+		lifts := m.profiles.Column(z)
 		for i := range lifts {
 			lifts[i] -= float64(simd.Dot(m.population, m.profiles.Row(i)))
 			lifts[i] *= float64(audience[i]) / (float64(audience[i]) + usual)

@@ -1,11 +1,13 @@
 package recsys
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/neighbours"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -23,6 +25,27 @@ func withMethod(base fitted, method neighbours.Method, pool *Ratings) neighbourh
 	known := neighbours.Known{Method: method, Ratings: base.train.data.ByUser, Self: pool.users.FindAll(base.users.Names())}
 	base.engine = known.Engine()
 	return neighbourhood{base, pool, known}
+}
+
+// neighbourMethod is a pointer to a fitter whose build fills in its defaults, and makes its method for a pool.
+type neighbourMethod[F Fitter] interface {
+	*F
+	build(ctx context.Context, pool *Ratings) (neighbours.Method, error)
+}
+
+// fitNeighbourhood is the body of Fit. wrap gives the result its own type.
+func fitNeighbourhood[F Fitter, B neighbourMethod[F], M any, P modelPointer[M]](ctx context.Context, s F, title string, train *Ratings, defaultDamping bool, wrap func(neighbourhood) P) (P, error) {
+	if err := cmp.Or(checkRatings(s, train), ctx.Err()); err != nil {
+		return nil, err
+	}
+	return fitShrunk(ctx, s, train, defaultDamping, func(ctx context.Context, train *Ratings) (P, error) {
+		filled := s
+		method, err := B(&filled).build(ctx, train)
+		if err != nil {
+			return nil, err
+		}
+		return wrap(withMethod(fittedOn(train, title, filled, nil, loop.History{}), method, train)), ctx.Err()
+	})
 }
 
 // foldIn is the body of FoldIn.
@@ -46,7 +69,7 @@ func (m *neighbourhood) reasons(u, i int, start string, describe func(p neighbou
 }
 
 // persistPool stores the pool, where it is not simply the base's ratings. Loading builds the method anew.
-func (m *neighbourhood) persistPool(a *store.Archive, build func(pool *Ratings) (neighbours.Method, error)) scoring.Engine {
+func (m *neighbourhood) persistPool(a *store.Archive, build func(ctx context.Context, pool *Ratings) (neighbours.Method, error)) scoring.Engine {
 	m.requireRatings(a)
 	folded := !a.Loading() && m.pool != m.train
 	a.Bool("folded", &folded)
@@ -63,7 +86,7 @@ func (m *neighbourhood) persistPool(a *store.Archive, build func(pool *Ratings) 
 		a.Must(pool.checkScale())
 	}
 	if a.Loading() {
-		method, err := build(pool)
+		method, err := build(context.Background(), pool)
 		a.Must(err)
 		*m = withMethod(m.fitted, method, pool)
 	}

@@ -49,7 +49,7 @@ func (m *PLPAModel) derive() {
 }
 
 // Gamma is the items × classes matrix of strengths γ, with rows in the order of Profiles.
-func (m *PLPAModel) Gamma() *mat.Dense { return leadingColumns(m.gamma, m.classes, 1) }
+func (m *PLPAModel) Gamma() *mat.Dense { return m.gamma.Dense(m.classes, 1) }
 
 // Prefers is the probability that the user prefers item a to item b (eq. 17). For the default on
 // ratings it is calibrated on held-out pairs. It panics if either item is unknown.
@@ -137,7 +137,7 @@ func (m *PLPAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLPAModel, err
 	source := s.source(orders, m.seen)
 	if s.Published {
 		fit.Mix = factor.NewTable(orders.Rows(), m.classes)
-		usePopulation(fit.Mix, m.population, func(int) bool { return true })
+		fit.Mix.Fill(m.population, func(int) bool { return true })
 		_, err = plpa.EM(ctx, s.plan(), fit, plpa.AllPairs(orders), true)
 	} else {
 		fit.Mix, err = plpa.FoldIn(ctx, loop.Plan{Task: "pLPA", Steps: foldInSteps}, source, fit, s.priors(), uint64(s.Seed))
@@ -145,7 +145,7 @@ func (m *PLPAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLPAModel, err
 	if err != nil {
 		return nil, err
 	}
-	usePopulation(fit.Mix, m.population, source.Indifferent)
+	fit.Mix.Fill(m.population, source.Indifferent)
 	folded := &PLPAModel{mixture: m.withUsers(f, fit.Mix), settings: s, gamma: m.gamma, slope: m.slope}
 	folded.derive()
 	return folded, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 
 	"github.com/go-gota/gota/dataframe"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/plsa"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -37,7 +35,7 @@ type PLSAModel struct {
 	mixture
 	settings  PLSA
 	variances factor.Table
-	scale     standard
+	scale     plsa.Scale
 }
 
 // Fit runs EM.
@@ -59,8 +57,9 @@ func (s PLSA) fit(ctx context.Context, train *Ratings) (*PLSAModel, error) {
 	}
 	announce(ctx, s.plan())
 	base := fittedOn(train, "Gaussian pLSA", s, nil, loop.History{})
-	m := &PLSAModel{mixture: mixture{fitted: base, classes: s.Classes}, settings: s, scale: standardOf(train.data.ByUser.Val)}
-	targets := m.targets(train.data.ByUser)
+	m := &PLSAModel{mixture: mixture{fitted: base, classes: s.Classes}, settings: s}
+	m.scale = plsa.Scale{Standard: factor.StandardOf(train.data.ByUser.Val), Shared: s.Published}
+	targets := m.scale.Targets(train.data.ByUser)
 	fit, err := plsa.Start(ctx, targets, s.Classes, uint64(s.Seed))
 	if err != nil {
 		return nil, err
@@ -93,54 +92,8 @@ func (s PLSA) run(ctx context.Context, fit plsa.Mixture, targets sparse.Matrix[f
 	return plsa.EM(ctx, s.plan(), fit, targets, priors, fixedItems)
 }
 
-// targets puts each user's ratings on their own scale.
-func (m *PLSAModel) targets(ratings sparse.Matrix[float64]) sparse.Matrix[float32] {
-	targets := m.scale.all(ratings)
-	for u := range targets.Rows() {
-		_, values := ratings.Row(u)
-		_, row := targets.Row(u)
-		own := m.userScale(values)
-		for k, z := range row {
-			row[k] = own.of(float64(z))
-		}
-	}
-	return targets
-}
-
-// userScale is a user's own mean and spread among the standardised ratings, smoothed by
-// pseudo-ratings. The published model takes everyone's to be the same.
-func (m *PLSAModel) userScale(ratings []float64) standard {
-	if m.settings.Published {
-		return standard{0, 1}
-	}
-	const pseudoRatings = 5.0 // of mean 0 and variance 1
-	n := pseudoRatings + float64(len(ratings))
-	sum, squares := 0.0, pseudoRatings
-	for _, rating := range ratings {
-		z := float64(m.scale.of(rating))
-		sum += z
-		squares += z * z
-	}
-	return standard{sum / n, math.Sqrt(squares/n - sum*sum/n/n)}
-}
-
-// derive sets the engine: eq. 7, put back on each user's own scale.
 func (m *PLSAModel) derive() {
-	users := factor.NewTable(m.users.Len(), m.classes+1)
-	items := factor.NewTable(m.items.Len(), m.classes+1)
-	for u := range users.Rows() {
-		_, ratings := m.train.data.ByUser.Row(u)
-		own := m.userScale(ratings)
-		simd.Axpy(float32(own.spread), m.mix.Row(u)[:m.classes], users.Row(u))
-		users.Row(u)[m.classes] = float32(own.mean)
-	}
-	for i := range items.Rows() {
-		copy(items.Row(i), m.profiles.Row(i)[:m.classes])
-		items.Row(i)[m.classes] = 1
-	}
-	anyUser := simd.Make(users.Width)
-	copy(anyUser, m.population[:m.classes])
-	m.engine = &factor.Model{Users: users, Items: items, AnyUser: anyUser, AnyItem: items.Mean(), Shift: m.scale.mean, Scale: m.scale.spread}
+	m.engine = m.scale.Predictor(plsa.Mixture{Classes: m.classes, Mix: m.mix, Means: m.profiles}, m.population, m.train.data.ByUser)
 }
 
 // RatingScale is the range of the training ratings.
@@ -153,10 +106,10 @@ func (m *PLSAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLSAModel, err
 		return nil, err
 	}
 	fit := plsa.Mixture{Classes: m.classes, Means: m.profiles, Variances: m.variances}.WithUsers(f.Rows.Rows())
-	if _, err := m.settings.run(ctx, fit, m.targets(f.Rows), true); err != nil {
+	if _, err := m.settings.run(ctx, fit, m.scale.Targets(f.Rows), true); err != nil {
 		return nil, err
 	}
-	usePopulation(fit.Mix, m.population, func(u int) bool { return f.Rows.Count(u) == 0 })
+	fit.Mix.Fill(m.population, func(u int) bool { return f.Rows.Count(u) == 0 })
 	folded := &PLSAModel{m.withUsers(f, fit.Mix), m.settings, m.variances, m.scale}
 	folded.derive()
 	return folded, nil
@@ -166,19 +119,20 @@ func (m *PLSAModel) FoldIn(ctx context.Context, extra *Ratings) (*PLSAModel, err
 func (m *PLSAModel) Explain(user, item string) dataframe.DataFrame {
 	return m.explain(user, item, func(u, i int) []reason {
 		_, ratings := m.train.data.ByUser.Row(u)
-		own := m.userScale(ratings)
-		usual := reason{"the user's usual rating", "", m.scale.mean + m.scale.spread*own.mean}
-		return append(m.classReasons(u, m.profiles.Row(i), m.scale.spread*own.spread), usual)
+		own := m.scale.Own(ratings)
+		usual := reason{"the user's usual rating", "", m.scale.Mean + m.scale.Spread*own.Mean}
+		return append(m.classReasons(u, m.profiles.Row(i), m.scale.Spread*own.Spread), usual)
 	})
 }
 
 func (m *PLSAModel) persist(a *store.Archive, s PLSA) scoring.Engine {
 	m.settings = s
 	m.requireRatings(a)
-	m.scale.persist(a)
+	m.scale.Shared = s.Published
+	m.scale.Persist(a)
 	m.persistMix(a)
-	m.persistByClass(a, "means", &m.profiles, m.items.Len(), -mostStandard, mostStandard)
-	m.persistByClass(a, "variances", &m.variances, m.items.Len(), 0, mostStandard*mostStandard)
+	m.persistByClass(a, "means", &m.profiles, m.items.Len(), -factor.MostStandard, factor.MostStandard)
+	m.persistByClass(a, "variances", &m.variances, m.items.Len(), 0, factor.MostStandard*factor.MostStandard)
 	m.derive()
 	return m.engine
 }

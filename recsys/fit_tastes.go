@@ -85,7 +85,7 @@ func (s PlackettLuce) Tastes(ctx context.Context, rankings *Rankings) (*Tastes, 
 func newTastes(m Fitted, fit *mixture, groups games.Groups, choice latent.Choice, noun string) *Tastes {
 	classes := board.Classes{Items: fit.items, Groups: groups, Voters: fit.seen.ColumnCounts()}
 	for z := range fit.classes {
-		classes.Strengths = append(classes.Strengths, classColumn(fit.profiles, z))
+		classes.Strengths = append(classes.Strengths, fit.profiles.Column(z))
 	}
 	return &Tastes{Classes: fit.classes, Disagree: fit.classes > 1, Model: m, mixture: fit, classes: classes, choice: choice, noun: noun}
 }

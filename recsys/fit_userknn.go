@@ -9,7 +9,6 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/models/neighbours"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
@@ -34,26 +33,12 @@ type UserKNNModel struct{ neighbourhood }
 
 // Fit indexes the ratings. Neighbours are found when a user is scored.
 func (s UserKNN) Fit(ctx context.Context, train *Ratings) (*UserKNNModel, error) {
-	if err := checkRatings(s, train); err != nil {
-		return nil, err
-	}
-	return fitShrunk(ctx, s, train, !s.Published && s.Damping == 0, s.fit)
-}
-
-func (s UserKNN) fit(ctx context.Context, train *Ratings) (*UserKNNModel, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	method, err := s.build(train)
-	if err != nil {
-		return nil, err
-	}
-	base := fittedOn(train, "User kNN", s, nil, loop.History{})
-	return &UserKNNModel{withMethod(base, method, train)}, nil
+	wrap := func(m neighbourhood) *UserKNNModel { return &UserKNNModel{m} }
+	return fitNeighbourhood(ctx, s, "User kNN", train, !s.Published && s.Damping == 0, wrap)
 }
 
 // build fills in the defaults, and makes the method.
-func (s *UserKNN) build(pool *Ratings) (neighbours.Method, error) {
+func (s *UserKNN) build(_ context.Context, pool *Ratings) (neighbours.Method, error) {
 	if err := checkPublished(s, s.Published, s.Power, s.Damping); err != nil {
 		return nil, err
 	}

@@ -137,7 +137,3 @@ func guarded(ctx context.Context, fitter Fitter, fit func() (Model, error)) (mod
 	}()
 	return fit()
 }
-
-func fitGuarded(ctx context.Context, fitter Fitter, train *Ratings) (Model, error) {
-	return guarded(ctx, fitter, func() (Model, error) { return fitter.FitModel(ctx, train) })
-}

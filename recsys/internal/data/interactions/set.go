@@ -78,6 +78,14 @@ func (s Set) AsCounts() Set {
 // Len is the number of values.
 func (s Set) Len() int { return s.ByUser.Len() }
 
+// Range is the declared Scale, or else the lowest and the highest value.
+func (s Set) Range() (low, high float64) {
+	if s.Len() == 0 || s.Scale != [2]float64{} {
+		return s.Scale[0], s.Scale[1]
+	}
+	return slices.Min(s.ByUser.Val), slices.Max(s.ByUser.Val)
+}
+
 // Cells is the values, as models are asked about them.
 func (s Set) Cells() scoring.Data { return cellsOf(s.Ratings) }
 

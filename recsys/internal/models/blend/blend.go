@@ -2,9 +2,13 @@
 package blend
 
 import (
+	"context"
+
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -86,4 +90,25 @@ func (s Sum) Similarities(item int, out []float64) {
 		}
 	}
 	floats.Scale(1/max(count, 1), out)
+}
+
+// Standard is the mean of a model's scores for rated items, and their spread within a user, from a sample of the users.
+func Standard(ctx context.Context, m scoring.Model, train scoring.Data) (factor.Standard, error) {
+	const enoughUsers = 500
+	var users []int32
+	for u := 0; u < train.Rows(); u += train.Rows()/enoughUsers + 1 {
+		users = append(users, int32(u))
+	}
+	sample := train.Pick(users)
+	scores, err := m.Cells(ctx, sample)
+	if err != nil {
+		return factor.Standard{}, err
+	}
+	centres := make([]float64, len(users))
+	for u := range users {
+		own := scores[sample.Start[u]:sample.Start[u+1]]
+		centres[u] = stat.Mean(own, nil)
+		floats.AddConst(-centres[u], own)
+	}
+	return factor.Standard{Mean: stat.Mean(centres, nil), Spread: factor.StandardOf(scores).Spread}, nil
 }

@@ -3,12 +3,14 @@
 //
 //	cᵤᵢ = 1 + α·rᵤᵢ                                        solver.excess
 //	loss = Σ cᵤᵢ(pᵤᵢ − xᵤ·yᵢ)² + λ(Σ‖xᵤ‖² + Σ‖yᵢ‖²)   (3)    Problem.Fit
-//	xᵤ = (YᵀY + λI + Yᵀ(Cᵘ − I)Y)⁻¹·YᵀCᵘp(u)         (4, 5) fit.half, row.solve
+//	xᵤ = (YᵀY + λI + Yᵀ(Cᵘ − I)Y)⁻¹·YᵀCᵘp(u)         (4, 5) Update
 //	p̂ᵤᵢ = Σⱼ sᵢⱼᵘ·cᵤⱼ                                (7)    solver.Influences
 //
+// Read [Update] first: it is the paper's whole method.
+//
 // Each half of a sweep works in the basis in which YᵀY + λI is the identity. A row's matrix is then I plus
-// a term for each of its events, so a conjugate-gradient step (Takács, Pilászy & Tikk 2011) costs
-// nothing in rank², and very few are needed. The model keeps its items in that basis.
+// a term for each of its events. The default replaces Update by a few conjugate-gradient steps (Takács, Pilászy
+// & Tikk 2011), which cost nothing in rank². The model keeps its items in that basis.
 package ials
 
 import (
@@ -37,7 +39,7 @@ type Problem struct {
 	UserDiscount, ItemDiscount float64
 
 	Graded bool // p is (c − 1)/c, so that an event of no weight is no event
-	Exact  bool // solve each row by Cholesky's method, as MF does
+	Exact  bool // solve each row by Update; it cannot be Graded
 	Seed   uint64
 }
 

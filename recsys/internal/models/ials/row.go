@@ -1,8 +1,6 @@
 package ials
 
 import (
-	"math"
-
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
@@ -46,7 +44,7 @@ func (s solver) Influences(item int, items factor.Table, had []int32, weights []
 	r.had, r.excess = had, s.excess(had, weights)
 	z := simd.Make(items.Width)
 	if s.exact {
-		r.solveExactly(z)
+		Update(z, items, had, r.excess, r.system)
 		copy(z, items.Row(item))
 		r.system.Influence(z)
 	} else {
@@ -92,7 +90,7 @@ func (s solver) newRow(fixed factor.Table) *row {
 // solve moves x towards the solution, and returns the row's loss.
 func (r *row) solve(x []float32, steps int) (loss float64) {
 	if r.system != nil {
-		return r.solveExactly(x)
+		return Update(x, r.fixed, r.had, r.excess, r.system)
 	}
 	loss = r.apply(r.gradient, x, 1)
 	return loss - r.descend(x, steps)
@@ -132,26 +130,6 @@ func (r *row) descend(x []float32, steps int) (fall float64) {
 		simd.Axpby(1, r.gradient, squares/before, r.direction)
 	}
 	return fall
-}
-
-// solveExactly solves the row in full, and leaves the Cholesky factor of A in r.system.
-func (r *row) solveExactly(x []float32) (loss float64) {
-	r.system.Reset(nil)
-	for k := range r.fixed.Width - 1 {
-		r.system.Penalise(k, 1, 0)
-	}
-	scales := make([]float32, len(r.had))
-	pull := r.image
-	clear(pull)
-	for k, e := range r.excess {
-		scales[k] = float32(math.Sqrt(float64(e)))
-		simd.Axpy(r.base+e, r.fixed.Row(int(r.had[k])), pull)
-		loss += float64(r.base + e)
-	}
-	r.system.Add(r.fixed.Data, r.had, make([]float32, len(r.had)), scales)
-	r.system.Pull(pull)
-	r.system.Solve(x)
-	return loss - float64(simd.Dot(x, pull))
 }
 
 // Persist saves or loads the factors, and what finds new users'.

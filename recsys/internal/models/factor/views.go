@@ -1,0 +1,28 @@
+package factor
+
+import "gonum.org/v1/gonum/mat"
+
+// Dense copies the table's first columns, times a scale.
+func (t Table) Dense(columns int, scale float64) *mat.Dense {
+	dense := mat.NewDense(t.Rows(), columns, nil)
+	dense.Apply(func(r, c int, _ float64) float64 { return scale * float64(t.Row(r)[c]) }, dense)
+	return dense
+}
+
+// Column copies one column.
+func (t Table) Column(c int) []float64 {
+	column := make([]float64, t.Rows())
+	for r := range column {
+		column[r] = float64(t.Row(r)[c])
+	}
+	return column
+}
+
+// Fill copies a row into each of those that pass a test.
+func (t Table) Fill(row []float32, where func(r int) bool) {
+	for r := range t.Rows() {
+		if where(r) {
+			copy(t.Row(r), row)
+		}
+	}
+}
