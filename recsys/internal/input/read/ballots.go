@@ -94,6 +94,9 @@ func findChoices(t *table.Table) ([]string, error) {
 	if len(all) > 1 {
 		return nil, table.Refuse(fmt.Errorf("%s has %d series of columns for choices", t.Name, len(all)), ways...)
 	}
+	if len(t.Head) == 1 && t.Header == nil { // it is only a header
+		return all[0], nil
+	}
 	for _, name := range all[0] {
 		for _, cell := range t.Sample(slices.Index(names, name)) {
 			if x, ok := parseRank(cell); cell != name && (!ok || x > float64(len(all[0]))) {
@@ -191,10 +194,10 @@ func (s Source) locateBallots(t *table.Table, c RankColumns) (*ballotReader, Not
 		{Setting: "RankColumns.Count", Given: c.Count, Holds: "counts", Names: multipleNames, Optional: true},
 	}}
 	for _, name := range c.Choices {
-		l.Roles = append(l.Roles, table.Role{Setting: "RankColumns.Choices", Given: name, Holds: "a choice"})
+		l.Roles = append(l.Roles, table.Role{Setting: "RankColumns.Choices", Given: name, Holds: "choices"})
 	}
 	for _, name := range c.Items {
-		l.Roles = append(l.Roles, table.Role{Setting: "RankColumns.Items", Given: name, Holds: "an item's ranks"})
+		l.Roles = append(l.Roles, table.Role{Setting: "RankColumns.Items", Given: name, Holds: "ranks"})
 	}
 	at, err := t.Locate(l, s.NoHeader)
 	if err != nil {

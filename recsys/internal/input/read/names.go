@@ -13,7 +13,7 @@ var words = strings.Fields
 
 var (
 	userWords = words("user uid customer cust client shopper buyer person member subscriber reviewer rater visitor viewer voter respondent participant judge annotator worker student reader listener diner taster")
-	itemWords = words("item iid movie film show series episode anime video product sku asin isbn stock article book artist album song track game business restaurant hotel venue wine beer joke recipe course page doc document candidate alternative")
+	itemWords = words("item iid movie film show series episode anime video product lineitem sku asin isbn stock article book artist album song track game business restaurant hotel venue wine beer joke recipe course page doc document candidate alternative")
 
 	userNames    = table.Names{Tiers: [][]string{userWords, words("account player guest"), words("session"), words("email")}, IDs: true}
 	accountNames = table.Names{Tiers: [][]string{words("email account")}, IDs: true}
@@ -28,7 +28,7 @@ var (
 	flagWords   = words("clicked click bought purchased visited liked viewed watched played converted label vote cast response answer")
 
 	ratingWith = slices.Concat(userWords, itemWords, words("my your given review star out 5 10 100"))
-	countWith  = slices.Concat(itemWords, words("lineitem line play click view visit listen purchase order event played watched ordered bought sold total number num n no"))
+	countWith  = slices.Concat(itemWords, words("line play click view visit listen purchase order event played watched ordered bought sold total number num n no"))
 
 	ratingNames = table.Names{Tiers: [][]string{ratingWords}, With: ratingWith}
 	countNames  = table.Names{Tiers: [][]string{countWords}, With: countWith, Strict: true, Doubtful: words("weight")}
@@ -94,8 +94,8 @@ var (
 	sideWith   = slices.Concat(itemWords, words("team player model side option choice fighter system"))
 	scoreWords = words("score goals points pts runs winner fthg ftag hg ag")
 
-	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem")}, With: sideWith, Strict: true, IDs: true}
-	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem")}, With: sideWith, Strict: true, IDs: true}
+	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem wteam")}, With: sideWith, Strict: true, IDs: true}
+	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem lteam")}, With: sideWith, Strict: true, IDs: true}
 
 	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w"), words("1")}, With: sideWith, Needs: scoreWords, Strict: true}
 	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l"), words("2")}, With: sideWith, Needs: scoreWords, Strict: true}

@@ -118,7 +118,7 @@ func (s Source) rankedItems(t *table.Table, c RankColumns, layouts [2]table.Layo
 	}
 	merger, _ := build.MergerFor(s.Duplicates) // checkSettings has seen it
 	if err := builder.Merge(&ranks, merger); err != nil {
-		return build.Rankings{}, nil, offerMergers(err)
+		return build.Rankings{}, nil, table.Refuse(err, table.If("the earlier row is right", table.Settings{"Source.Duplicates": "first"}))
 	}
 	if c.Rank == "" {
 		if err := checkZeroRanks(t, ranks, table.If("it is the best rank", t.Naming(l, at, atValue))); err != nil {

@@ -44,7 +44,31 @@ func (s Source) locateRows(t *table.Table, c Columns, value table.Role, hint str
 	if err != nil {
 		return l, nil, err
 	}
-	return l, at, s.findOrder(t, c, at)
+	return l, at, cmp.Or(checkDatesAsIDs(t, l, at), s.findOrder(t, c, at))
+}
+
+// checkDatesAsIDs refuses users or items that were taken by their position, and are dates.
+func checkDatesAsIDs(t *table.Table, l table.Layout, at []int) error {
+	for _, role := range []int{atUser, atItem} {
+		dates := at[role]
+		if t.Header != nil || l.Roles[role].Given != "" || !t.HoldsTimes(dates) || allNumbers(t.Sample(dates)) {
+			continue
+		}
+		moved := slices.Clone(at)
+		moved[atTime] = dates
+		rest := append(t.Unread([]int{dates}), table.None, table.None, table.None)
+		for _, k := range []int{atUser, atItem, atValue} {
+			if l.Roles[k].Given == "" {
+				moved[k], rest = rest[0], rest[1:]
+			}
+		}
+		problem := t.ColumnsError("%s holds dates, and not %s: give the columns' positions in Columns", t.ColumnName(dates), l.Roles[role].Holds)
+		if moved[atItem] == table.None {
+			return problem
+		}
+		return table.Refuse(problem, table.If("the others are in the usual order", t.Naming(l, moved, atUser, atItem, atValue, atTime)))
+	}
+	return nil
 }
 
 // ownerWays offers to read a table as one person's, unless it has no items even then, or is a shop's.
@@ -147,5 +171,10 @@ func (s Source) checkedRowReader(t *table.Table, l table.Layout, at []int, kind 
 		return nil, err
 	}
 	rows.inspect = check
+	for _, c := range t.Unread(at) { // many products have a name and no code
+		if role := l.Roles[atItem]; role.Given == "" && role.Names.Has(t.Heading(c)) && len(t.Sample(c)) == len(t.Head) {
+			rows.items.missing = table.Refuse(rows.items.missing, t.Choices(role, c)...)
+		}
+	}
 	return rows, nil
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/go-gota/gota/dataframe"
@@ -99,10 +100,19 @@ func (n *Notes) Count(label string, count int) {
 // columnNotes says which columns were read as what, and which were not read.
 func columnNotes(t *table.Table, l table.Layout, columns []int) Notes {
 	var read []string
+	var held []string
+	holding := map[string][]int{}
 	for k, role := range l.Roles {
-		if columns[k] != table.None && role.Holds != "" {
-			read = append(read, role.Holds+" from "+listColumns(t, append([]int{columns[k]}, t.Joined(columns[k])...)))
+		if columns[k] == table.None || role.Holds == "" {
+			continue
 		}
+		if holding[role.Holds] == nil {
+			held = append(held, role.Holds)
+		}
+		holding[role.Holds] = slices.Concat(holding[role.Holds], columns[k:k+1], t.Joined(columns[k]))
+	}
+	for _, holds := range held {
+		read = append(read, holds+" from "+listColumns(t, holding[holds]))
 	}
 	notes := Notes{{Label: "read", Value: strings.Join(read, ", ")}}
 	if unread := t.Unread(columns); unread != nil {

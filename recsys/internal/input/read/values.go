@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
@@ -187,7 +188,7 @@ func (p *valueParser) number(cell string) (float64, error) {
 	if rank, ok := parseRank(cell); ok && p.kind == ranksOnly && !strings.ContainsAny(cell, ",") {
 		return rank, nil
 	}
-	if strings.ContainsAny(cell, "0123456789") {
+	if strings.ContainsFunc(cell, unicode.IsDigit) {
 		return 0, err
 	}
 	return 0, p.refuseWord(cell, err)
@@ -206,7 +207,7 @@ func (p *valueParser) refuseWord(cell string, err error) error {
 		_, declared := p.codes.declared(other)
 		_, isValue := parseRank(other)
 		hasValues = hasValues || isValue
-		if !declared && !isValue && !table.IsMissing(other) && !strings.ContainsAny(other, "0123456789") {
+		if !declared && !isValue && !table.IsMissing(other) && !strings.ContainsFunc(other, unicode.IsDigit) {
 			found = append(found, other)
 		}
 	}
