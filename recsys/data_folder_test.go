@@ -83,6 +83,8 @@ func TestAFolderIsOneTable(t *testing.T) {
 		"a header is lacking":        {[]string{"a.csv", first, "b.csv", "lee,tea,2\n"}, `error: b.csv lacks the column "user"`},
 		"one table in two formats":   {[]string{"a.csv", first, "a.parquet", kim}, "error: a.parquet may be a copy of a.csv…*.csv"},
 		"a workbook among text":      {[]string{"a.csv", first, "b.xlsx", workbookOf(first)}, "error: b.xlsx…is a workbook"},
+		"a key is lacking":           {[]string{"a", `{"user":"kim","item":"jam","rating":null}`, "b", `{"user":"lee","item":"tea"}`}, `error: b lacks the column "rating"`},
+		"two decimal marks":          {[]string{"a", header + "kim,jam,1.5\n", "b", "user;item;rating\nlee;tea;2,5\nlee;oat;1,125\n"}, "error: b, line 3…Source.Decimal"},
 		"an empty part":              {[]string{"a.parquet", kim, "b.parquet", ""}, "error: b.parquet has no rows"},
 		"a part that is cut":         {[]string{"a.parquet", kim, "b.parquet", lee[:len(lee)/2]}, "error: b.parquet…cut short"},
 		"a bad cell":                 {[]string{"a.csv", first, "b.csv", "rating,item,user\n2,tea,lee\nx,oat,lee\n"}, `error: b.csv, line 3, column "rating"`},

@@ -106,6 +106,9 @@ func (t *Table) settle() error {
 
 // sample adds some of a file's first rows to the table's Head.
 func (s *folderSource) sample(p *part, rows int) {
+	if p.Separator == ";" { // so that its numbers are read with the care that it calls for
+		s.table.Separator = p.Separator
+	}
 	keep := s.arranged(p, func(cells []string, line int) error {
 		s.table.Head = append(s.table.Head, Row{slices.Clone(cells), line})
 		return nil
@@ -216,7 +219,7 @@ func positions(names, header []string) []int {
 // It may lack one with no name, or a key that some of p's own JSON objects lack.
 func (p *part) checkHeldBy(other *part, names []string, at []int) error {
 	for c, name := range names {
-		if at[c] != None || name == "" || p.sparse && c < len(p.Header) && len(p.Sample(c)) < len(p.Head) {
+		if at[c] != None || name == "" || slices.Contains(p.optional, name) {
 			continue
 		}
 		return fmt.Errorf("%s lacks the column %.80q, which %s has; its own columns are %.60q: %s",

@@ -14,6 +14,7 @@ type jsonSource struct {
 	table   *Table
 	objects *Table // whose rows have one cell, an object's text
 	keys    []string
+	counts  []int // of the first objects that have each key
 	columns map[string]int
 }
 
@@ -31,19 +32,26 @@ func (t *Table) openJSON() error {
 	if s.keys == nil {
 		return fmt.Errorf("%s is JSON with only lists and nested objects: write one flat object a line, as pandas does with orient=\"records\", lines=True", t.Name)
 	}
+	for c, key := range s.keys {
+		if s.counts[c] < len(s.objects.Head) {
+			t.optional = append(t.optional, key)
+		}
+	}
 	s.objects.Head = nil
 	t.Header = s.keys
 	t.typed = true
-	t.sparse = true
 	t.next = s.next
 	return nil
 }
 
 func (s *jsonSource) addKeys(object string) error {
 	err := eachField(object, func(key, _ string) {
-		if _, known := s.columns[key]; !known && len(s.keys) <= mostKeys {
+		if c, known := s.columns[key]; known {
+			s.counts[c]++
+		} else if len(s.keys) <= mostKeys {
 			s.columns[key] = len(s.keys)
 			s.keys = append(s.keys, key)
+			s.counts = append(s.counts, 1)
 		}
 	})
 	if len(s.keys) > mostKeys {

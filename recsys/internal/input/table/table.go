@@ -79,7 +79,7 @@ type traits struct {
 	typed    bool      // numbers were stored as numbers, not spelled by a person
 	epoch    time.Time // of a workbook's serial dates
 	anyWidth bool      // a sheet's rows end at their last value
-	sparse   bool      // each row has its own keys
+	optional []string  // the keys that some of the first JSON objects lack
 }
 
 func newTable(name string, o Options) *Table {
