@@ -169,7 +169,7 @@ class Cluster:
             emit({"note": "waiting for a worker"})
         if not workers <= self.checked:
             self.checked = workers
-            versions = self.client.get_versions()
+            versions: Any = self.client.get_versions()
             hosts = {f"the worker {address}": version for address, version in versions["workers"].items()}
             ours = f"{sys.version_info.major}.{sys.version_info.minor}"
             for host, version in {"the scheduler": versions["scheduler"], **hosts}.items():
