@@ -56,8 +56,11 @@ func Build(ctx context.Context, o Options) (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(dir, kernelFile)
-	if b.cc == "" || b.NoKit {
+	switch {
+	case b.cc == "", b.NoKit && cachedir.Intact(kit.Beside(path)):
 		return path, nil
+	case b.NoKit:
+		return path, os.RemoveAll(kit.Beside(path)) // lest a damaged one be installed
 	}
 	err = cachedir.Ensure(kit.Beside(path), func(empty string) error {
 		return cmp.Or(b.writeKit(ctx, empty, b.flags(dir)), b.unchanged(ctx, key))

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/prefbook/prefbook/kernel/cachedir"
 	"github.com/prefbook/prefbook/kernel/internal/kit"
 )
 
@@ -39,11 +38,13 @@ func (b *build) findCC(ctx context.Context) string {
 	return cc
 }
 
-// Complete reports whether a kernel has its kit whole, or can have none.
+// Complete reports whether a kernel has its kit, or can have none.
 func Complete(kernel string) bool {
+	if _, err := kit.Open(kit.Beside(kernel)); err == nil {
+		return true
+	}
 	info, err := buildinfo.ReadFile(kernel)
-	loadsPlugins := err == nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"})
-	return !loadsPlugins || cachedir.Intact(kit.Beside(kernel))
+	return err != nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "1"})
 }
 
 // writeKit compiles the linked packages again, for plugins, and puts them in the empty folder dir.

@@ -41,11 +41,8 @@ func Kernel(ctx context.Context, log io.Writer) (string, error) {
 // KernelSoon is [Kernel] without the wait for the kit, which only cells with %compile need.
 // If the kit is still to be built, complete is false, and "prefbook install" adds it.
 func KernelSoon(ctx context.Context, log io.Writer) (path string, complete bool, err error) {
-	if path, err = likeRegistered(ctx, builder.Options{Log: log, NoKit: true}); err != nil {
-		return "", false, err
-	}
-	shipped, _ := prebuilt() // with none, no path equals it
-	return path, path == shipped || builder.Complete(path), nil
+	path, err = likeRegistered(ctx, builder.Options{Log: log, NoKit: true})
+	return path, builder.Complete(path), err
 }
 
 func likeRegistered(ctx context.Context, o builder.Options) (string, error) {
