@@ -12,7 +12,7 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 const firstDay = 1_700_006_400 // a midnight
@@ -156,10 +156,10 @@ func TestASplitIsSentWhole(t *testing.T) {
 	sent := ratingsSplit{Split: sure(ByTime{}.Split(sure(typed(randomLog(3)).Ratings(Columns{}))))}
 	got := sure(decodeSplit(sure(sent.encode())))
 	sent.Test.notes = nil
-	if sure(digest.Of(got)) != sure(digest.Of(sent)) {
+	if sure(store.Hash(got)) != sure(store.Hash(sent)) {
 		t.Error("the split changed on the way")
 	}
-	if sure(digest.Of(got.WithRepeats().Train)) == sure(digest.Of(got.Train)) {
+	if sure(store.Hash(got.WithRepeats().Train)) == sure(store.Hash(got.Train)) {
 		t.Error("how the data was split is not in its hash")
 	}
 }

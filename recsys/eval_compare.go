@@ -8,8 +8,8 @@ import (
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // Compare fits several models on the same folds, measures them, and tests their differences.
@@ -57,7 +57,7 @@ func (c Compare) resume(ctx context.Context, task string, folds []fold, first ma
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", task, err)
 	}
-	result := &Comparison{results: eval.Comparison{Reports: reports, Names: plan.Names, Baseline: c.Baseline}, compare: c.setup(), program: digest.Program}
+	result := &Comparison{results: eval.Comparison{Reports: reports, Names: plan.Names, Baseline: c.Baseline}, compare: c.setup(), program: store.ProgramHash}
 	for _, f := range folds {
 		if split, ok := f.source.(ratingsSplit); ok {
 			result.splits = append(result.splits, split)

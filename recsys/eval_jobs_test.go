@@ -14,8 +14,8 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // exactly spells out all that a comparison found, to the last bit, but not its times.
@@ -162,9 +162,9 @@ func TestJobsAreNeverStale(t *testing.T) {
 	if reused(changed, split) {
 		t.Error("a change of metric went unnoticed")
 	}
-	program := digest.Program
-	defer func() { digest.Program = program }()
-	digest.Program = func() (string, error) { return "another", nil }
+	program := store.ProgramHash
+	defer func() { store.ProgramHash = program }()
+	store.ProgramHash = func() (string, error) { return "another", nil }
 	if reused(base, split) {
 		t.Error("a change of code went unnoticed")
 	}

@@ -22,7 +22,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 //go:embed driver.py
@@ -123,7 +123,7 @@ func (d dask) drive(ctx context.Context, batch recsys.Batch) error {
 }
 
 func (d dask) order(batch recsys.Batch) (order, error) {
-	program, err := digest.Program()
+	program, err := store.ProgramHash()
 	if err != nil {
 		return order{}, err
 	}
@@ -164,7 +164,7 @@ func send(w io.Writer, o order, batch recsys.Batch) error {
 }
 
 func readProgram(string) ([]byte, error) {
-	f, err := digest.OpenProgram()
+	f, err := store.OpenProgram()
 	if err != nil {
 		return nil, err
 	}

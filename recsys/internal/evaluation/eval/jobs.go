@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/prefbook/prefbook/recsys/internal/output/digest"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // PlainJob is the type Job of package recsys: a fit and its measurement, as plain data.
@@ -29,7 +29,7 @@ func (w *JobWriter) AddSplit(noun string, source any) (hash string, err error) {
 	if source == nil {
 		return "", fmt.Errorf("splits of %s have no key, and so cannot be used with a Folder or a Cluster", noun)
 	}
-	hash, err = digest.Of(source)
+	hash, err = store.Hash(source)
 	w.splits = append(w.splits, hash)
 	return hash, err
 }
@@ -69,7 +69,7 @@ func (w JobWriter) All(plan Plan) (map[Job]PlainJob, error) {
 
 // Files names the file that keeps each job. One that is not plain data has none, and so is always rerun.
 func (w JobWriter) Files(folder string) (map[Job]string, error) {
-	program, err := digest.Program()
+	program, err := store.ProgramHash()
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func (w JobWriter) Files(folder string) (map[Job]string, error) {
 		if err != nil {
 			continue
 		}
-		key, err := digest.Of([]any{program, plain})
+		key, err := store.Hash([]any{program, plain})
 		if err != nil {
 			return nil, err
 		}

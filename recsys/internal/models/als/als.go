@@ -13,8 +13,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -38,7 +38,7 @@ func (s Shape) Unknowns() int {
 }
 
 // Width is the length of a row.
-func (s Shape) Width() int { return ridge.Width(s.Unknowns()) }
+func (s Shape) Width() int { return dense.RidgeWidth(s.Unknowns()) }
 
 // hold writes unknowns x to a table's row.
 func (s Shape) hold(row, x []float32) {
@@ -95,7 +95,7 @@ type side struct {
 
 // worker is one thread's scratch space.
 type worker struct {
-	*ridge.System
+	*dense.Ridge
 	x, noise       []float32
 	scales, scores []float32  // one for each rating of the longest row
 	reweighter     reweighter // for BradleyTerry
@@ -112,7 +112,7 @@ func newSide(shape Shape, ratings sparse.Matrix[float32], table factor.Table) *s
 	// Solving a row costs about as much as reading twice its width in ratings.
 	blocks := parallel.ByCost(ratings.Rows(), ratingsPerBlock, func(r int) int { return ratings.Count(r) + 2*shape.Width() })
 	return &side{shape, ratings, table, blocks, parallel.Recycled(func() *worker {
-		w := &worker{System: ridge.New(shape.Unknowns()), x: simd.Make(shape.Width()), noise: simd.Make(shape.Width())}
+		w := &worker{Ridge: dense.NewRidge(shape.Unknowns()), x: simd.Make(shape.Width()), noise: simd.Make(shape.Width())}
 		w.scales = make([]float32, longest)
 		w.scores = make([]float32, longest)
 		w.random = rand.New(&w.source)

@@ -8,12 +8,12 @@ import (
 	"gonum.org/v1/gonum/stat/distmat"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 )
 
 // Population is the Gaussian from which one side's rows come. Its mean is linear in a row's features.
 type Population struct {
-	Precision   ridge.Prior
+	Precision   dense.Prior
 	NaturalMean factor.Table // features × unknowns: a row's features times this is the precision times its mean
 }
 
@@ -88,7 +88,7 @@ func drawPopulation(s *side, features factor.Table, random *rand.Rand) (Populati
 	weighted.Mul(&slopes, precision)
 	weighted.Add(&weighted, noise)
 
-	p := Population{ridge.NewPrior(n, precision.At), factor.NewTable(FeatureWidth, s.Width())}
+	p := Population{dense.NewPrior(n, precision.At), factor.NewTable(FeatureWidth, s.Width())}
 	for f := range FeatureWidth {
 		for j := range n {
 			p.NaturalMean.Row(f)[j] = float32(weighted.At(f, j))

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 )
 
 // expansion is the parameter expansion of Liu, Rubin & Wu (1998) for logit-normal factor analysis. The
@@ -44,19 +45,19 @@ func bestExpansion(rows posterior, columns *side, penalty float64) expansion {
 
 // totalMoments is the number of lines, the mean of their vectors, and their expected scatter about it.
 func (p posterior) totalMoments() (count float64, mean *mat.VecDense, scatter *mat.SymDense) {
-	sums := make([]float64, triangle(p.rank+1))
+	sums := make([]float64, dense.Triangle(p.rank+1))
 	for r, w := range p.weight {
 		for k, x := range p.second.Row(r)[:len(sums)] {
 			sums[k] += float64(w) * float64(x)
 		}
 	}
 	count = sums[len(sums)-1]
-	mean = mat.NewVecDense(p.rank, sums[triangle(p.rank):][:p.rank])
+	mean = mat.NewVecDense(p.rank, sums[dense.Triangle(p.rank):][:p.rank])
 	mean.ScaleVec(1/count, mean)
 	scatter = mat.NewSymDense(p.rank, nil)
 	for i := range p.rank {
 		for j := range i + 1 {
-			scatter.SetSym(j, i, sums[triangle(i)+j]-count*mean.AtVec(i)*mean.AtVec(j))
+			scatter.SetSym(j, i, sums[dense.Triangle(i)+j]-count*mean.AtVec(i)*mean.AtVec(j))
 		}
 	}
 	return count, mean, scatter

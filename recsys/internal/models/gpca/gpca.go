@@ -26,6 +26,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/pca"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -59,7 +60,7 @@ func Bytes(t cells.Table, rank int) float64 {
 		vectorCopies = 7 // the vectors, the start, the result's, and two layouts each for the basis and a sketch
 	)
 	rows, columns := t.Dims()
-	outer := simd.Pad(triangle(rank + 1))
+	outer := simd.Pad(dense.Triangle(rank + 1))
 	floats := (rows+columns)*(outer+vectorCopies*simd.Pad(rank+1)) + runtime.GOMAXPROCS(0)*batch*outer
 	return tableCopies*t.Bytes() + max(float32Bytes*float64(floats), pca.Exact(rank).Bytes(t))
 }

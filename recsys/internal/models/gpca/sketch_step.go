@@ -5,8 +5,8 @@ import (
 	"math"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -56,7 +56,7 @@ type sketchedLine struct {
 	*drawer
 	own    *side
 	basis  basis
-	system *ridge.System
+	system *dense.Ridge
 
 	gradient, penalised, hessian, move, tried []float32
 	drawnLoss                                 float32 // the drawn cells' estimate of Σ log(1 + e^θ)
@@ -68,7 +68,7 @@ type sketchedLine struct {
 }
 
 func newSketchedLine(own *side, b basis, unknowns int) *sketchedLine {
-	l := &sketchedLine{drawer: newDrawer(own.sketch), own: own, basis: b, system: ridge.New(unknowns)}
+	l := &sketchedLine{drawer: newDrawer(own.sketch), own: own, basis: b, system: dense.NewRidge(unknowns)}
 	l.hessian = simd.Make(b.outer.Width)
 	l.columns = make([]int32, len(b.weight)+2)
 	for _, vector := range []*[]float32{&l.gradient, &l.penalised, &l.move, &l.tried} {
@@ -171,7 +171,7 @@ func (l *sketchedLine) lineSearch(p step, r int, moments []float32) {
 func quadraticForm(lower, x []float32) float64 {
 	sum := float32(0)
 	for i, xi := range x {
-		row := lower[triangle(i):]
+		row := lower[dense.Triangle(i):]
 		sum += row[i] * xi * xi
 		for j, xj := range x[:i] {
 			sum += 2 * row[j] * xi * xj

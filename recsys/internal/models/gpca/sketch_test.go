@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
@@ -61,7 +62,7 @@ func TestSketchIsNearTheExactSums(t *testing.T) {
 						t.Errorf("%s, rank %d, column %d: slope %d is %v, want %v", path, rank, c, l, line.gradient[l], want)
 					}
 				}
-				if last := triangle(rank+1) - 1; !near(float64(line.hessian[last]/exact.hessian.Row(0)[last]), 1, 0.3) {
+				if last := dense.Triangle(rank+1) - 1; !near(float64(line.hessian[last]/exact.hessian.Row(0)[last]), 1, 0.3) {
 					t.Errorf("%s, rank %d, column %d: curvature %v, want %v", path, rank, c, line.hessian[last], exact.hessian.Row(0)[last])
 				}
 			}

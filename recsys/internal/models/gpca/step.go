@@ -5,8 +5,8 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -36,11 +36,11 @@ func (p step) take(ctx context.Context, own, other *side) error {
 	}
 	type scratch struct {
 		*sweeper
-		system *ridge.System
+		system *dense.Ridge
 		moves  factor.Table
 	}
 	newScratch := func() scratch {
-		return scratch{newSweeper(b), ridge.New(p.to - p.from), factor.NewTable(batch, own.rank+1)}
+		return scratch{newSweeper(b), dense.NewRidge(p.to - p.from), factor.NewTable(batch, own.rank+1)}
 	}
 	return parallel.For(ctx, batches(len(own.moving)), newScratch, func(s scratch, lo, hi int) {
 		rows := own.moving[lo:hi]
@@ -64,8 +64,8 @@ func (p step) take(ctx context.Context, own, other *side) error {
 }
 
 // solve writes the move that is best under the quadratic model, and returns the gain that this predicts.
-func (p step) solve(system *ridge.System, hessian, gradient, at, move []float32) (gain float64) {
-	system.Load(hessian[triangle(p.from)+p.from:], gradient[p.from:])
+func (p step) solve(system *dense.Ridge, hessian, gradient, at, move []float32) (gain float64) {
+	system.Load(hessian[dense.Triangle(p.from)+p.from:], gradient[p.from:])
 	for l := p.from; l < min(p.to, len(at)-1); l++ {
 		system.Penalise(l, float32(p.penalty), -at[l])
 		gradient[l] -= float32(p.penalty) * at[l]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -25,15 +26,13 @@ type basis struct {
 	onesSums factor.Table // if the columns are a sample: each row's Σ x·v, over all of them
 }
 
-func triangle(n int) int { return n * (n + 1) / 2 }
-
 // newBasis makes room for vectors of the given size, and a transpose of the given depth.
 func newBasis(weight []float32, size, depth int) basis {
 	n := simd.Pad(len(weight))
 	b := basis{
 		weight:     simd.Make(n),
 		vectors:    factor.NewTable(n, size),
-		outer:      factor.NewTable(n, triangle(size)),
+		outer:      factor.NewTable(n, dense.Triangle(size)),
 		transposed: factor.NewTable(depth, n),
 	}
 	copy(b.weight, weight)
@@ -43,7 +42,7 @@ func newBasis(weight []float32, size, depth int) basis {
 // set makes v column c's parameters.
 func (b basis) set(c int, v []float32) {
 	copy(b.vectors.Row(c), v)
-	setOuter(b.outer.Row(c), v)
+	dense.SetOuter(b.outer.Row(c), v, 1)
 	b.setTransposed(c, v)
 }
 
@@ -51,16 +50,6 @@ func (b basis) set(c int, v []float32) {
 func (b basis) setTransposed(c int, v []float32) {
 	for i, x := range v {
 		b.transposed.Data[i*b.transposed.Width+c] = x
-	}
-}
-
-// setOuter writes the lower triangle of v vᵀ, row by row.
-func setOuter(outer, v []float32) {
-	for i, x := range v {
-		for j, y := range v[:i+1] {
-			outer[j] = x * y
-		}
-		outer = outer[i+1:]
 	}
 }
 
@@ -122,7 +111,7 @@ func (s *sweeper) sweep(t cells.Table, rows []int, b basis, f link, size int) {
 			}
 			if size > 0 {
 				simd.MulAdd(s.gradient.Data[top*s.gradient.Width:], s.gradient.Width, view(s.theta, 0), b.vectors.Data[lo*b.vectors.Width:], b.vectors.Width, n, simd.Pad(size))
-				simd.MulAdd(s.hessian.Data[top*s.hessian.Width:], s.hessian.Width, view(s.curvature, 0), b.outer.Data[lo*b.outer.Width:], b.outer.Width, n, simd.Pad(triangle(size)))
+				simd.MulAdd(s.hessian.Data[top*s.hessian.Width:], s.hessian.Width, view(s.curvature, 0), b.outer.Data[lo*b.outer.Width:], b.outer.Width, n, simd.Pad(dense.Triangle(size)))
 			}
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -25,7 +25,7 @@ import (
 func LogitNormalBytes(t cells.Table, rank int) float64 {
 	const copies = 2 // their transpose, and momentum's
 	rows, columns := t.Dims()
-	return Bytes(t, rank) + copies*float32Bytes*float64((rows+columns)*simd.Pad(triangle(rank+1)))
+	return Bytes(t, rank) + copies*float32Bytes*float64((rows+columns)*simd.Pad(dense.Triangle(rank+1)))
 }
 
 // FitLogitNormal maximises a lower bound on the marginal log-likelihood, less penalty/2·|V|², by
@@ -109,7 +109,7 @@ func InferLogitNormal(ctx context.Context, t cells.Table, columns factor.Table, 
 	deviations := factor.NewTable(len(own.weight), rank)
 	for r := range own.weight {
 		for l, mean := range own.vector(r)[:rank] {
-			variance := rows.second.Row(r)[triangle(l)+l] - mean*mean
+			variance := rows.second.Row(r)[dense.Triangle(l)+l] - mean*mean
 			deviations.Row(r)[l] = float32(math.Sqrt(float64(max(variance, 0))))
 		}
 	}
@@ -125,7 +125,7 @@ type posterior struct {
 
 // pointMasses gives each line no variance.
 func pointMasses(s *side) posterior {
-	moments := newBasis(s.weight, s.rank+1, triangle(s.rank+1))
+	moments := newBasis(s.weight, s.rank+1, dense.Triangle(s.rank+1))
 	p := posterior{s, moments, moments.outer}
 	p.refreshMoments()
 	return p
@@ -134,7 +134,7 @@ func pointMasses(s *side) posterior {
 // refreshMoments makes the second moments those of point masses.
 func (p posterior) refreshMoments() {
 	for r := range p.weight {
-		setOuter(p.second.Row(r), p.vector(r))
+		dense.SetOuter(p.second.Row(r), p.vector(r), 1)
 	}
 }
 
@@ -143,7 +143,7 @@ func withVariance(s *side, variance float32) posterior {
 	p := pointMasses(s)
 	for r := range s.weight {
 		for l := range s.rank {
-			p.second.Row(r)[triangle(l)+l] += variance
+			p.second.Row(r)[dense.Triangle(l)+l] += variance
 		}
 	}
 	return p
@@ -165,21 +165,21 @@ func (p posterior) expect(ctx context.Context, columns posterior, prior expansio
 	for l := range linear {
 		linear[l] = float32(floats.Dot(mat.Row(nil, l, prior.precision), prior.mean.RawVector().Data))
 	}
-	return p.visit(ctx, columns, expectedBoundWithoutLoss, rank, func(r int, system *ridge.System, sums lineSums) {
-		simd.Axpy(-1, sums.precision[triangle(rank):][:rank], sums.linear)
+	return p.visit(ctx, columns, expectedBoundWithoutLoss, rank, func(r int, system *dense.Ridge, sums lineSums) {
+		simd.Axpy(-1, sums.precision[dense.Triangle(rank):][:rank], sums.linear)
 		simd.Axpy(1, linear, sums.linear)
 		simd.Axpy(1, precision, sums.precision)
 		system.Load(sums.precision, sums.linear)
 		system.Solve(p.vector(r)[:rank])
 		second := p.second.Row(r)
-		setOuter(second, p.vector(r))
+		dense.SetOuter(second, p.vector(r), 1)
 		p.loss[r] = (system.LogDet() - float64(rank)) / 2
 		covariance := sums.linear[:rank] // one column of C at a time
 		for l := range rank {
 			clear(covariance)
 			covariance[l] = 1
 			system.Influence(covariance)
-			simd.Axpy(1, covariance[:l+1], second[triangle(l):])
+			simd.Axpy(1, covariance[:l+1], second[dense.Triangle(l):])
 		}
 	})
 }
@@ -187,7 +187,7 @@ func (p posterior) expect(ctx context.Context, columns posterior, prior expansio
 // maximise is the M-step: (v, Δ) = (Σ T/2·E[u uᵀ] + λB⁻¹)⁻¹ Σ (x − ½)·E[u]. A column's loss becomes its
 // part of the bound before the step, negated.
 func (p posterior) maximise(ctx context.Context, rows posterior, penalty []float32) error {
-	return p.visit(ctx, rows, expectedBound, p.rank+1, func(c int, system *ridge.System, sums lineSums) {
+	return p.visit(ctx, rows, expectedBound, p.rank+1, func(c int, system *dense.Ridge, sums lineSums) {
 		p.loss[c] = sums.partition
 		for l, v := range p.vector(c) {
 			p.loss[c] -= float64(v) * float64(sums.linear[l])
@@ -199,24 +199,24 @@ func (p posterior) maximise(ctx context.Context, rows posterior, penalty []float
 }
 
 // visit hands update each line's sums, and a system of so many unknowns.
-func (p posterior) visit(ctx context.Context, other posterior, f link, unknowns int, update func(r int, system *ridge.System, sums lineSums)) error {
+func (p posterior) visit(ctx context.Context, other posterior, f link, unknowns int, update func(r int, system *dense.Ridge, sums lineSums)) error {
 	size := p.rank + 1
 	for c := range other.weight {
 		copy(other.moments.vectors.Row(c), other.vector(c))
-		other.moments.setTransposed(c, other.second.Row(c)[:triangle(size)])
+		other.moments.setTransposed(c, other.second.Row(c)[:dense.Triangle(size)])
 	}
 	type scratch struct {
 		*sweeper
-		system *ridge.System
+		system *dense.Ridge
 	}
-	newScratch := func() scratch { return scratch{newSweeper(other.moments), ridge.New(unknowns)} }
+	newScratch := func() scratch { return scratch{newSweeper(other.moments), dense.NewRidge(unknowns)} }
 	return parallel.For(ctx, batches(len(p.moving)), newScratch, func(s scratch, lo, hi int) {
 		for k, r := range p.moving[lo:hi] {
 			at := s.at.Row(k) // a triangle stands for both halves of its matrix
 			clear(at)
 			simd.Axpy(2, p.second.Row(r), at)
 			for l := range size {
-				at[triangle(l)+l] /= 2
+				at[dense.Triangle(l)+l] /= 2
 			}
 		}
 		s.sweep(p.cells, p.moving[lo:hi], other.moments, f, size)

@@ -24,7 +24,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -45,7 +44,7 @@ type Problem struct {
 
 func (p Problem) width() int {
 	if p.Exact {
-		return ridge.Width(p.Rank)
+		return dense.RidgeWidth(p.Rank)
 	}
 	return simd.Pad(p.Rank)
 }

@@ -3,7 +3,7 @@ package ials
 import (
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -66,7 +66,7 @@ type row struct {
 	excess []float32
 	base   float32 // c·p − e
 
-	system                     *ridge.System // only for exact solutions
+	system                     *dense.Ridge // only for exact solutions
 	gradient, direction, image []float32
 	scores                     [chunk]float32
 }
@@ -82,7 +82,7 @@ func (s solver) newRow(fixed factor.Table) *row {
 		r.base = 0
 	}
 	if s.exact {
-		r.system = ridge.New(width - 1)
+		r.system = dense.NewRidge(width - 1)
 	}
 	return r
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -14,7 +14,7 @@ import (
 //
 // The rows of y are the items' factors, in the basis in which YᵀY + λI is the identity. had lists the items whose
 // p is 1, and excess their c − 1. Update returns the user's part of the loss, and leaves the matrix factored in system.
-func Update(x []float32, y factor.Table, had []int32, excess []float32, system *ridge.System) (loss float64) {
+func Update(x []float32, y factor.Table, had []int32, excess []float32, system *dense.Ridge) (loss float64) {
 	system.Reset(nil)
 	for k := range y.Width - 1 {
 		system.Penalise(k, 1, 0) // YᵀY + λI

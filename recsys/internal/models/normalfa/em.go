@@ -14,7 +14,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/ridge"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -63,8 +62,8 @@ func newEM(t cells.Table, rank int) *em {
 		e.means.Row(n)[rank] = 1
 	}
 	if t.Missing.Len() > 0 {
-		e.columnOuter = factor.NewTable(columns, triangle(rank+1))
-		e.rowOuter = factor.NewTable(rows, triangle(rank+1))
+		e.columnOuter = factor.NewTable(columns, dense.Triangle(rank+1))
+		e.rowOuter = factor.NewTable(rows, dense.Triangle(rank+1))
 		e.minusOnes = slices.Repeat([]float32{-1}, max(rows, columns))
 	}
 	return e
@@ -98,7 +97,7 @@ func (e *em) expect(ctx context.Context) (evidence float64, err error) {
 	for d, noise := range e.noise {
 		simd.Axpby(1/noise, e.columns.Row(d)[:rank], 0, e.weighted.Row(d))
 		if e.missing.Len() > 0 {
-			setOuter(e.columnOuter.Row(d), e.columns.Row(d)[:rank+1], 1/noise)
+			dense.SetOuter(e.columnOuter.Row(d), e.columns.Row(d)[:rank+1], 1/noise)
 		}
 	}
 	sums := dense.New(rank+1, rank) // (V, μ)ᵀ Ψ⁻¹ V
@@ -129,14 +128,14 @@ func (e *em) expect(ctx context.Context) (evidence float64, err error) {
 // Its arguments are those of a complete row.
 func (e *em) finishRows(ctx context.Context, precision, covariance []float32, logDet float64) (evidence float64, err error) {
 	type scratch struct {
-		system                *ridge.System
+		system                *dense.Ridge
 		sums, own             []float32
 		covariances           []float64
 		evidence, sharedCount float64
 	}
 	rank := e.rank
 	newScratch := func() *scratch {
-		return &scratch{system: ridge.New(rank), sums: simd.Make(simd.Pad(triangle(rank + 1))), own: simd.Make(triangle(rank)), covariances: make([]float64, triangle(rank))}
+		return &scratch{system: dense.NewRidge(rank), sums: simd.Make(simd.Pad(dense.Triangle(rank + 1))), own: simd.Make(dense.Triangle(rank)), covariances: make([]float64, dense.Triangle(rank))}
 	}
 	work := func(s *scratch, lo, hi int) {
 		for n := lo; n < hi; n++ {
@@ -152,16 +151,16 @@ func (e *em) finishRows(ctx context.Context, precision, covariance []float32, lo
 				}
 			}
 			for l := range rank {
-				e.deviations.Row(n)[l] = float32(math.Sqrt(float64(own[triangle(l)+l])))
+				e.deviations.Row(n)[l] = float32(math.Sqrt(float64(own[dense.Triangle(l)+l])))
 			}
 			if e.missing.Len() > 0 {
-				setOuter(e.rowOuter.Row(n), e.means.Row(n)[:rank+1], 1)
+				dense.SetOuter(e.rowOuter.Row(n), e.means.Row(n)[:rank+1], 1)
 				simd.Axpy(1, own, e.rowOuter.Row(n))
 			}
 			s.evidence += (float64(simd.Dot(e.natural.Row(n)[:rank], e.means.Row(n))) - ownLogDet) / 2
 		}
 	}
-	e.covariances = make([]float64, triangle(rank))
+	e.covariances = make([]float64, dense.Triangle(rank))
 	merge := func(s *scratch) {
 		for k, shared := range covariance {
 			e.covariances[k] += s.covariances[k] + s.sharedCount*float64(shared)
@@ -178,10 +177,10 @@ const linesPerBlock = 512
 
 // solveRow takes row n's missing cells out of sums, which holds a complete row's precision. It writes
 // the row's mean and covariance, and returns the log-determinant of its precision.
-func (e *em) solveRow(n int, system *ridge.System, sums, covariance []float32) float64 {
+func (e *em) solveRow(n int, system *dense.Ridge, sums, covariance []float32) float64 {
 	rank := e.rank
 	simd.AddRows(sums, e.columnOuter.Data, e.columnOuter.Width, e.missing.Columns(n), e.minusOnes)
-	simd.Axpy(-1, sums[triangle(rank):][:rank], e.natural.Row(n)) // the missing cells have no −μ
+	simd.Axpy(-1, sums[dense.Triangle(rank):][:rank], e.natural.Row(n)) // the missing cells have no −μ
 	system.Load(sums, e.natural.Row(n))
 	system.Solve(e.means.Row(n)[:rank])
 	column := sums[:rank]
@@ -189,7 +188,7 @@ func (e *em) solveRow(n int, system *ridge.System, sums, covariance []float32) f
 		clear(column)
 		column[l] = 1
 		system.Influence(column)
-		copy(covariance[triangle(l):], column[:l+1])
+		copy(covariance[dense.Triangle(l):], column[:l+1])
 	}
 	return system.LogDet()
 }
@@ -203,7 +202,7 @@ func (e *em) maximise(ctx context.Context) error {
 	}
 	second := symmetric(gram, size) // Σ E[(z, 1)(z, 1)ᵀ]
 	for i := range e.rank {
-		for j, x := range e.covariances[triangle(i):][:i+1] {
+		for j, x := range e.covariances[dense.Triangle(i):][:i+1] {
 			second.SetSym(j, i, second.At(j, i)+x)
 		}
 	}
@@ -224,11 +223,11 @@ func (e *em) maximise(ctx context.Context) error {
 // finishColumns solves the columns that have missing cells, and finds every column's noise.
 func (e *em) finishColumns(ctx context.Context, second []float32) error {
 	type scratch struct {
-		system *ridge.System
+		system *dense.Ridge
 		sums   []float32
 	}
 	size := e.rank + 1
-	newScratch := func() scratch { return scratch{ridge.New(size), simd.Make(simd.Pad(triangle(size)))} }
+	newScratch := func() scratch { return scratch{dense.NewRidge(size), simd.Make(simd.Pad(dense.Triangle(size)))} }
 	return parallel.For(ctx, parallel.Even(len(e.noise), linesPerBlock), newScratch, func(s scratch, lo, hi int) {
 		for d := lo; d < hi; d++ {
 			m := e.moments[d]
@@ -277,18 +276,6 @@ func (e *em) whiten(ctx context.Context, second *mat.SymDense) error {
 	change.Row(rank)[rank] = 1
 	copy(e.cross.Data, e.columns.Data)
 	return dense.Mul(ctx, matrix(e.columns, rank+1), matrix(e.cross, rank+1), change)
-}
-
-func triangle(n int) int { return n * (n + 1) / 2 }
-
-// setOuter writes the lower triangle of scale·v vᵀ, row by row.
-func setOuter(outer, v []float32, scale float32) {
-	for i, x := range v {
-		for j, y := range v[:i+1] {
-			outer[j] = scale * x * y
-		}
-		outer = outer[i+1:]
-	}
 }
 
 // matrix shares a table's first columns.

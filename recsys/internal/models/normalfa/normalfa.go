@@ -38,7 +38,7 @@ func Bytes(t cells.Table, rank int) float64 {
 	rows, columns := t.Dims()
 	bytes := dense.Bytes(rowCopies*rows+columnCopies*columns, rank+1)
 	if t.Missing.Len() > 0 {
-		bytes += dense.Bytes(rows+columns, triangle(rank+1))
+		bytes += dense.Bytes(rows+columns, dense.Triangle(rank+1))
 	}
 	return tableCopies*t.Bytes() + max(bytes, pca.Rough(rank, 0).Bytes(t))
 }

@@ -1,6 +1,6 @@
 // Package dense is float32 linear algebra on the vector kernels: products of dense and sparse
-// matrices, the inverse of a positive definite matrix, symmetric eigenvectors, and a truncated SVD.
-// No result depends on the number of threads.
+// matrices, the inverse of a positive definite matrix, symmetric eigenvectors, a truncated SVD, and
+// small ridge regressions. No result depends on the number of threads.
 package dense
 
 import (

@@ -1,5 +1,4 @@
-// Package digest names data and code by their SHA-256 hashes.
-package digest
+package store
 
 import (
 	"bufio"
@@ -16,19 +15,19 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
-// Of hashes all that a value holds, exported or not, so that a field that is added later cannot be forgotten.
+// Hash is the SHA-256 of all that a value holds, exported or not, so that a field that is added later cannot be forgotten.
 // It refuses what it cannot see into, such as a function.
-func Of(value any) (string, error) {
+func Hash(value any) (string, error) {
 	hash := sha256.New()
 	w := bufio.NewWriter(hash)
-	if err := write(w, reflect.ValueOf(&value).Elem()); err != nil {
+	if err := hashValue(w, reflect.ValueOf(&value).Elem()); err != nil {
 		return "", err
 	}
 	err := w.Flush()
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-func write(w *bufio.Writer, v reflect.Value) error {
+func hashValue(w *bufio.Writer, v reflect.Value) error {
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		if v.IsNil() {
@@ -36,11 +35,11 @@ func write(w *bufio.Writer, v reflect.Value) error {
 			return err
 		}
 		fmt.Fprintf(w, "%v:", v.Elem().Type())
-		return write(w, v.Elem())
+		return hashValue(w, v.Elem())
 	case reflect.Struct:
-		return writeFields(w, v)
+		return hashFields(w, v)
 	case reflect.Slice, reflect.Array:
-		return writeList(w, v)
+		return hashList(w, v)
 	case reflect.String:
 		_, err := fmt.Fprintf(w, "%d:%s", v.Len(), v.String())
 		return err
@@ -54,19 +53,19 @@ func write(w *bufio.Writer, v reflect.Value) error {
 
 func isScalar(kind reflect.Kind) bool { return reflect.Bool <= kind && kind <= reflect.Float64 }
 
-func writeFields(w *bufio.Writer, v reflect.Value) error {
+func hashFields(w *bufio.Writer, v reflect.Value) error {
 	for field, value := range v.Fields() {
 		if v.Type() == reflect.TypeFor[ids.Index]() && field.Type.Kind() == reflect.Func {
 			continue // it only looks the names up
 		}
-		if err := write(w, value); err != nil {
+		if err := hashValue(w, value); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeList(w *bufio.Writer, v reflect.Value) error {
+func hashList(w *bufio.Writer, v reflect.Value) error {
 	fmt.Fprintf(w, "%d:", v.Len())
 	element := v.Type().Elem()
 	if v.Kind() == reflect.Slice && isScalar(element.Kind()) {
@@ -74,7 +73,7 @@ func writeList(w *bufio.Writer, v reflect.Value) error {
 		return err
 	}
 	for k := range v.Len() {
-		if err := write(w, v.Index(k)); err != nil {
+		if err := hashValue(w, v.Index(k)); err != nil {
 			return err
 		}
 	}
@@ -93,8 +92,8 @@ func OpenProgram() (*os.File, error) {
 	return os.Open(path)
 }
 
-// Program hashes the running executable. It is the one version that changes with every edit to the code.
-var Program = sync.OnceValues(func() (string, error) {
+// ProgramHash hashes the running executable. It is the one version that changes with every edit to the code.
+var ProgramHash = sync.OnceValues(func() (string, error) {
 	f, err := OpenProgram()
 	if err != nil {
 		return "", fmt.Errorf("cannot read this program's own file: %w", err)

@@ -1,41 +1,42 @@
-// Package ridge solves the small, weighted, penalised least-squares problems of alternating fits.
-package ridge
+package dense
 
 import (
+	"math"
 	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
-// Width is the length of a table's rows for n unknowns: n features, an offset, and zeros up to a whole line.
-func Width(n int) int { return simd.Pad(n + 1) }
+// RidgeWidth is the length of a table's rows for n unknowns: n features, an offset, and zeros up to a whole line.
+func RidgeWidth(n int) int { return simd.Pad(n + 1) }
 
-// chunk is the number of observations packed at a time, few enough to stay in the first-level cache.
-const chunk = 96
+// ridgeChunk is the number of observations packed at a time, few enough to stay in the first-level cache.
+const ridgeChunk = 96
 
-var ones = slices.Repeat([]float32{1}, chunk)
+var ones = slices.Repeat([]float32{1}, ridgeChunk)
 
-// System is the normal equations of one problem, reused for many.
+// Ridge solves the small, weighted, penalised least-squares problems of alternating fits. It is the
+// normal equations of one, reused for many.
 //
 // It keeps one matrix, [X y]ᵀ[X y], with the targets as a last column. One pass then builds both
 // sides of the equations, and the Cholesky factor's last column is already half the solution.
-type System struct {
+type Ridge struct {
 	n, width              int
 	gram, packed, inverse []float32
 }
 
-// New makes a system of n unknowns.
-func New(n int) *System {
-	width := Width(n)
-	return &System{n, width, simd.Make(width * width), simd.Make(chunk * width), make([]float32, n)}
+// NewRidge makes a system of n unknowns.
+func NewRidge(n int) *Ridge {
+	width := RidgeWidth(n)
+	return &Ridge{n, width, simd.Make(width * width), simd.Make(ridgeChunk * width), make([]float32, n)}
 }
 
-// Prior is a Gaussian prior, laid out as a System is.
+// Prior is a Gaussian prior, laid out as a Ridge is.
 type Prior []float32
 
 // NewPrior lays out the penalty xᵀ·precision·x on n unknowns.
 func NewPrior(n int, precision func(i, j int) float64) Prior {
-	width := Width(n)
+	width := RidgeWidth(n)
 	p := simd.Make(width * width)
 	for i := range n {
 		for j := range n {
@@ -46,10 +47,10 @@ func NewPrior(n int, precision func(i, j int) float64) Prior {
 }
 
 // Reset starts a new problem from a prior, which may be nil.
-func (s *System) Reset(prior Prior) { clear(s.gram[copy(s.gram, prior):]) }
+func (s *Ridge) Reset(prior Prior) { clear(s.gram[copy(s.gram, prior):]) }
 
 // Penalise adds λ·(x[i] − mean)² to the loss.
-func (s *System) Penalise(i int, lambda, mean float32) {
+func (s *Ridge) Penalise(i int, lambda, mean float32) {
 	s.gram[i*s.width+i] += lambda
 	s.gram[i*s.width+s.n] += lambda * mean
 	s.gram[s.n*s.width+i] += lambda * mean
@@ -57,7 +58,7 @@ func (s *System) Penalise(i int, lambda, mean float32) {
 }
 
 // Pull adds −2·pull·x to the loss. With the precision times a mean, it moves the prior to that mean.
-func (s *System) Pull(pull []float32) {
+func (s *Ridge) Pull(pull []float32) {
 	for i, p := range pull[:s.n] {
 		s.gram[i*s.width+s.n] += p
 	}
@@ -65,9 +66,9 @@ func (s *System) Pull(pull []float32) {
 
 // Add adds (scales[k]·(targets[k] − offset − features·x))² to the loss for each of table's given
 // rows. Nil scales are all 1.
-func (s *System) Add(table []float32, rows []int32, targets, scales []float32) {
-	for lo := 0; lo < len(rows); lo += chunk {
-		hi, scale := min(lo+chunk, len(rows)), ones
+func (s *Ridge) Add(table []float32, rows []int32, targets, scales []float32) {
+	for lo := 0; lo < len(rows); lo += ridgeChunk {
+		hi, scale := min(lo+ridgeChunk, len(rows)), ones
 		if scales != nil {
 			scale = scales[lo:hi]
 		}
@@ -78,7 +79,7 @@ func (s *System) Add(table []float32, rows []int32, targets, scales []float32) {
 
 // Solve writes the best x and returns its loss. An unknown that the data does not determine is 0.
 // It ends the problem: only Perturb and Influence may follow.
-func (s *System) Solve(x []float32) (loss float64) {
+func (s *Ridge) Solve(x []float32) (loss float64) {
 	simd.Cholesky(s.gram, s.width, s.inverse)
 	loss = float64(s.gram[s.n*s.width+s.n])
 	for j := range s.n {
@@ -91,7 +92,7 @@ func (s *System) Solve(x []float32) (loss float64) {
 
 // Perturb solves R·x = z in place, where RᵀR is the system's matrix. It turns standard normal draws
 // into a draw of the posterior's distance from its mean.
-func (s *System) Perturb(z []float32) {
+func (s *Ridge) Perturb(z []float32) {
 	z = z[:s.n]
 	for j := s.n - 1; j >= 0; j-- {
 		row := s.gram[j*s.width:][:len(z)]
@@ -109,10 +110,44 @@ func (s *System) Perturb(z []float32) {
 }
 
 // Influence multiplies v by the inverse of the system's matrix, in place.
-func (s *System) Influence(v []float32) {
+func (s *Ridge) Influence(v []float32) {
 	for j := range s.n {
 		v[j] *= s.inverse[j]
 		simd.Axpy(-v[j], s.gram[j*s.width+j+1:j*s.width+s.n], v[j+1:])
 	}
 	s.Perturb(v)
+}
+
+// Load starts a problem from normal equations that are already summed. lower lists the matrix's
+// lower triangle row by row.
+func (s *Ridge) Load(lower, right []float32) {
+	s.Reset(nil)
+	for i := range s.n {
+		for j, v := range lower[Triangle(i):][:i+1] {
+			s.gram[j*s.width+i] = v
+		}
+		s.gram[i*s.width+s.n] = right[i]
+	}
+}
+
+// LogDet is the log-determinant of the system's matrix. It may follow Solve.
+func (s *Ridge) LogDet() (sum float64) {
+	for _, inverse := range s.inverse {
+		sum -= 2 * math.Log(float64(inverse))
+	}
+	return sum
+}
+
+// Triangle is the number of entries in the lower triangle of an n × n matrix.
+func Triangle(n int) int { return n * (n + 1) / 2 }
+
+// SetOuter writes the lower triangle of scale × v vᵀ, row by row.
+func SetOuter(outer, v []float32, scale float32) {
+	for i, x := range v {
+		x *= scale
+		for j, y := range v[:i+1] {
+			outer[j] = x * y
+		}
+		outer = outer[i+1:]
+	}
 }
