@@ -70,8 +70,7 @@ func (r *Ratings) userCounts() []int {
 
 // markLargest marks the n largest counts. Of equal ones, the earlier is marked.
 func markLargest(n int, counts []int) []bool {
-	order := ids.Every(len(counts))
-	slices.SortStableFunc(order, func(a, b int32) int { return counts[b] - counts[a] })
+	order := ids.Descending[int32](counts)
 	marks := make([]bool, len(counts))
 	for _, k := range order[:min(n, len(order))] {
 		marks[k] = true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -72,7 +73,7 @@ func (m *ComponentModel) Axes() dataframe.DataFrame {
 	if total := floats.Sum(sizes); total > 0 {
 		floats.ScaleTo(shares, 1/total, sizes)
 	}
-	return dataframe.New(intColumn("axis", countFrom(1, m.core.Rank)), floatColumn("size", sizes), floatColumn("share", shares))
+	return dataframe.New(gota.Counting("axis", m.core.Rank), floatColumn("size", sizes), floatColumn("share", shares))
 }
 
 // LogLikelihood is that of the known cells of the model's rows, without any penalty. For cells that are
@@ -91,7 +92,7 @@ func (m *ComponentModel) DevianceByAxes(ctx context.Context) dataframe.DataFrame
 	if err != nil {
 		return failedFrame("DevianceByAxes: %w", err)
 	}
-	return dataframe.New(intColumn("axes", countFrom(1, m.core.Rank)), floatColumn("explained", shares))
+	return dataframe.New(gota.Counting("axes", m.core.Rank), floatColumn("explained", shares))
 }
 
 // Reconstruct gives the expected value of every cell of the given rows, or of all rows if none is

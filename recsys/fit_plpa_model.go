@@ -1,7 +1,6 @@
 package recsys
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,6 +9,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
@@ -111,8 +111,7 @@ func (m *PLPAModel) BestRanking(user string, items []string) ([]string, error) {
 		return nil, err
 	}
 	scores := m.Score(user, items)
-	order := countFrom(0, len(items))
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
+	order := ids.Descending[int](scores)
 	ranking := make([]string, len(items))
 	for place, k := range chances.Improve(order) {
 		ranking[place] = items[k]

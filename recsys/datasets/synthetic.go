@@ -7,12 +7,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
@@ -53,8 +53,8 @@ func (s Synthetic) Generate(ctx context.Context) (*Dataset, error) {
 	truth := plant(s, random)
 	exposure := s.exposure(truth, random)
 	marks := sync.Pool{New: func() any { chosen := make([]bool, s.Items); return &chosen }}
-	items := numbered(s.Items)
-	ratings, err := recsys.RatingsByUser(numbered(s.Users), items, s.activity(random), func(u int, rated []int32, stars []float64) {
+	items := ids.Numbered(s.Items)
+	ratings, err := recsys.RatingsByUser(ids.Numbered(s.Users), items, s.activity(random), func(u int, rated []int32, stars []float64) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -74,14 +74,6 @@ func (s Synthetic) Generate(ctx context.Context) (*Dataset, error) {
 		titles[items[i]] = title
 	}
 	return &Dataset{Origin: Origin{Name: "synthetic films", Synthetic: true}, Ratings: ratings.Labelled("Synthetic"), Titles: titles, Truth: truth}, nil
-}
-
-func numbered(n int) []string {
-	names := make([]string, n)
-	for k := range names {
-		names[k] = strconv.Itoa(k + 1)
-	}
-	return names
 }
 
 // activity shares the ratings among the users: a floor for each, and the rest log-normally.

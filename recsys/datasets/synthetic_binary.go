@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
@@ -51,7 +52,7 @@ func (s SyntheticBinary) Generate(ctx context.Context) (*BinarySet, error) {
 			}
 		}
 	}
-	table, err := recsys.NewBinary(numbered(s.Rows), numbered(s.Columns), ones, missing)
+	table, err := recsys.NewBinary(ids.Numbered(s.Rows), ids.Numbered(s.Columns), ones, missing)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 )
 
 // mostArrows is the number that a biplot draws when it chooses them itself.
@@ -135,9 +136,9 @@ func find(what string, wanted, names []string, points []point) (found []named, e
 
 // weightiest lists the columns most worth an arrow. A long arrow means little if its column hardly varies.
 func weightiest(data *recsys.Matrix, xs []float64, tips []point) []string {
-	weights := spreads(data, evenly(descending(xs), 1000))
+	weights := spreads(data, evenly(ids.Descending[int](xs), 1000))
 	for c, tip := range tips {
 		weights[c] *= math.Hypot(tip.x, tip.y)
 	}
-	return pick(data.Columns(), descending(weights)[:min(len(tips), mostArrows)])
+	return pick(data.Columns(), ids.Descending[int](weights)[:min(len(tips), mostArrows)])
 }

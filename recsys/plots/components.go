@@ -1,7 +1,6 @@
 package plots
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"gonum.org/v1/plot/vg"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -72,10 +72,10 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 	}
 	data := m.Data()
 	coordinates, loadings, _ := m.Factors()
-	rows := evenly(descending(mat.Col(nil, 0, coordinates)), shownRows)
-	columns := descending(spreads(data, rows))
+	rows := evenly(ids.Descending[int](mat.Col(nil, 0, coordinates)), shownRows)
+	columns := ids.Descending[int](spreads(data, rows))
 	columns = columns[:min(len(columns), shownColumns)]
-	columns = pick(columns, descending(pick(mat.Col(nil, 0, loadings), columns)))
+	columns = pick(columns, ids.Descending[int](pick(mat.Col(nil, 0, loadings), columns)))
 	expected, err := m.Reconstruct(pick(data.Rows(), rows)...)
 	if err != nil {
 		return failed("Reconstruction", err)
@@ -85,7 +85,7 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 		names = pick(data.Columns(), columns)
 	}
 	height, width := data.Dims()
-	ofRows, ofColumns := partOf(len(rows), height, "rows"), partOf(len(columns), width, "columns")
+	ofRows, ofColumns := show.Part(len(rows), height)+" rows", show.Part(len(columns), width)+" columns"
 	side := func(title string, at func(k, column int) float64) Figure {
 		cells := mat.NewDense(len(rows), len(columns), nil)
 		cells.Apply(func(k, c int, _ float64) float64 { return at(k, columns[c]) }, cells)
@@ -108,24 +108,6 @@ func Reconstruction(m *recsys.ComponentModel) Figure {
 		f.columns, f.width, f.height = 1, 7.5*vg.Inch, 2*rowsHeight(len(names))
 	}
 	return f
-}
-
-// partOf counts the rows or columns of a table, and those that are shown if not all are.
-func partOf(shown, all int, what string) string {
-	if shown < all {
-		return fmt.Sprintf("%d of %s %s", shown, show.Count(all), what)
-	}
-	return show.Count(all) + " " + what
-}
-
-// descending lists positions from that of the largest value to that of the smallest.
-func descending(values []float64) []int {
-	order := make([]int, len(values))
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
-	return order
 }
 
 // evenly keeps at most n values, evenly spaced.

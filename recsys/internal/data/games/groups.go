@@ -59,8 +59,7 @@ func (l Links) Groups() Groups {
 		groups[i] = l.root(int32(i))
 		sizes[groups[i]]++
 	}
-	order := ids.Every(items)
-	slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(sizes[j], sizes[i]) })
+	order := ids.Descending[int32](sizes)
 	number := make([]int32, items)
 	for place, i := range order {
 		number[i] = int32(place)

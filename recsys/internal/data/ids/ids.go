@@ -20,6 +20,16 @@ func Every(n int) []int32 {
 	return all
 }
 
+// Descending lists positions from that of the largest value to that of the smallest. Equal values keep their order.
+func Descending[Position int | int32, T cmp.Ordered](values []T) []Position {
+	order := make([]Position, len(values))
+	for k := range order {
+		order[k] = Position(k)
+	}
+	slices.SortStableFunc(order, func(a, b Position) int { return cmp.Compare(values[b], values[a]) })
+	return order
+}
+
 // Index is an immutable list of distinct ids. A nil Index is empty.
 type Index struct {
 	names     []string

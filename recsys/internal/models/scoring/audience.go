@@ -70,8 +70,7 @@ func (m Model) expectByPlace(ctx context.Context, users []int32, item int32) ([]
 func (m Model) rivals(item int32) (items []int32, standsFor []float64) {
 	const certain = 64
 	counts := m.ColumnCounts()
-	order := ids.Every(len(counts))
-	slices.SortStableFunc(order, func(a, b int32) int { return counts[b] - counts[a] })
+	order := ids.Descending[int32](counts)
 	items, standsFor = []int32{item}, []float64{0}
 	for place := 0; place < len(order); place += place/certain + 1 {
 		if order[place] != item {

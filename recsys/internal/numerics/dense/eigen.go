@@ -1,7 +1,6 @@
 package dense
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -148,8 +147,7 @@ func (t tridiagonal) vectors(ctx context.Context, count int) (Matrix, error) {
 	if err != nil {
 		return Matrix{}, err
 	}
-	order := ids.Every(n)
-	slices.SortStableFunc(order, func(i, j int32) int { return cmp.Compare(values[j], values[i]) })
+	order := ids.Descending[int32](values)
 
 	// Undoing the rotations and then the reflections takes a unit vector to its eigenvector, so the
 	// unwanted ones cost nothing.

@@ -26,7 +26,7 @@ func Frame(df dataframe.DataFrame, mostRows int, caption string) Table {
 	grid := Table{Caption: caption, Columns: frameColumns(df, rows, columns), Gap: max(slices.Index(rows, gap), 0)}
 	cut := slices.Contains(rows, gap) || slices.Contains(columns, gap)
 	if cut || height == 0 {
-		grid.Footer = fmt.Sprintf("%s rows × %s columns", partOf(rows, height), partOf(columns, width))
+		grid.Footer = fmt.Sprintf("%s rows × %s columns", Part(withoutGap(rows), height), Part(withoutGap(columns), width))
 	}
 	for _, column := range grid.Columns {
 		for r, cell := range column.Cells {
@@ -44,12 +44,11 @@ func Frame(df dataframe.DataFrame, mostRows int, caption string) Table {
 	return grid
 }
 
-// partOf counts n rows or columns, and says how many are shown if not all are.
-func partOf(shown []int, n int) string {
+func withoutGap(shown []int) int {
 	if slices.Contains(shown, gap) {
-		return Count(len(shown)-1) + " of " + Count(n)
+		return len(shown) - 1
 	}
-	return Count(n)
+	return len(shown)
 }
 
 // frameColumns writes out the given rows and columns, either of which may have a gap.

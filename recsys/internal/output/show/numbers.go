@@ -15,6 +15,14 @@ const Missing = "–"
 // Count writes a whole number with commas between thousands.
 func Count(n int) string { return humanize.Comma(int64(n)) }
 
+// Part counts some things, and says how many of them are shown if not all are.
+func Part(shown, all int) string {
+	if shown < all {
+		return Count(shown) + " of " + Count(all)
+	}
+	return Count(all)
+}
+
 // Numbers writes a column with one number of decimals: four significant digits of its largest value, but
 // at least the two of an amount of money, less any zeros that all share. A value that this would round to
 // nothing keeps two digits of its own.
