@@ -116,8 +116,9 @@ func (b *browser) click(element object) { b.act(element, "click", object{}) }
 
 // retype replaces the text in a box, a key at a time.
 func (b *browser) retype(element object, text string) {
-	const selectAll = "\uE009a\uE000" // Control, A, release
-	b.act(element, "value", object{"text": selectAll + text})
+	const selectAll = "\uE009a" // Control and A
+	b.act(element, "value", object{"text": selectAll})
+	b.act(element, "value", object{"text": text})
 }
 
 // drag pulls an element sideways, in ten steps.

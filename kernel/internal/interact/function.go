@@ -103,9 +103,11 @@ func (f *Function) first() []any {
 func (f *Function) Caption() string {
 	var settings []string
 	for k, value := range f.first() {
-		settings = append(settings, fmt.Sprintf("%s = %v", f.controls[k].Label, value))
+		if list, ok := value.([]string); !ok || len(list) > 0 {
+			settings = append(settings, fmt.Sprintf("%s = %v", f.controls[k].Label, value))
+		}
 	}
-	return "In a running notebook, controls change: " + strings.Join(settings, ", ")
+	return strings.TrimSpace(strings.Join(settings, ", ") + " (a running notebook has controls here)")
 }
 
 // Call returns the function's results, less a nil error.
