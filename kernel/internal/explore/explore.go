@@ -18,6 +18,7 @@ import (
 // Explorer holds the models to explore.
 type Explorer struct {
 	Users, Items []string // the first model's
+	Repeats      bool     // as in recsys.Request
 
 	models []recsys.Model
 	names  []string
@@ -77,10 +78,10 @@ func within[T any](m recsys.Model) (found T, ok bool) {
 
 // Page gives each model's n best items for the basket, or for the user if that is empty.
 func (x *Explorer) Page(ctx context.Context, user string, basket []string, n int) Page {
-	request := recsys.Request{N: n, Users: []string{user}}
+	request := recsys.Request{N: n, Users: []string{user}, Repeats: x.Repeats}
 	page := Page{x.history(user, n)}
 	if len(basket) > 0 {
-		request = recsys.Request{N: n, Basket: basket}
+		request = recsys.Request{N: n, Basket: basket, Repeats: x.Repeats}
 		page = Page{{Heading: "The basket", Note: "Empty it to see the user again.", Rows: x.rows(basket, nil)}}
 	}
 	for k, m := range x.models {

@@ -67,7 +67,7 @@ func (x *Explorer) basketParts(ctx context.Context, m recsys.Model, basket, item
 	}
 	for k, left := range basket {
 		rest := slices.Delete(slices.Clone(basket), k, k+1)
-		listed, without, err := list(ctx, m, recsys.Request{N: len(items), Basket: rest, Among: items})
+		listed, without, err := list(ctx, m, recsys.Request{N: len(items), Basket: rest, Among: items, Repeats: x.Repeats})
 		if err != nil {
 			return nil, err
 		}
