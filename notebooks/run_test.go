@@ -41,8 +41,9 @@ type cell struct {
 	Type    string `json:"cell_type"`
 	Source  lines
 	Outputs []struct {
-		Text lines
-		Data struct {
+		Text  lines
+		Error string `json:"evalue"`
+		Data  struct {
 			Plain lines `json:"text/plain"`
 			HTML  lines `json:"text/html"`
 		}
@@ -91,6 +92,13 @@ func execute(t *testing.T, content []byte, dir, data string, parameters map[stri
 	}
 	if result.Failure != nil {
 		t.Fatal(result.Failure)
+	}
+	for _, c := range cellsOf([]byte(result.Notebook)) {
+		for _, output := range c.Outputs {
+			if output.Error != "" { // the failure of a widget's function does not stop the run
+				t.Errorf("%s\nshows the error: %s", c.Source, output.Error)
+			}
+		}
 	}
 	r := outputsOf([]byte(result.Notebook))
 	r.dir, r.notebook = dir, []byte(result.Notebook)

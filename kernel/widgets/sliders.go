@@ -38,7 +38,7 @@ func checkRange[T int | float64](low, high, first T) error {
 		return fmt.Errorf("its ends, %v and %v, must be within ±%g", low, high, largestEnd)
 	case low >= high:
 		return fmt.Errorf("its lowest value, %v, must be below its highest, %v", low, high)
-	case !(low <= first && first <= high):
+	case first != min(max(first, low), high): // also if it is NaN
 		return fmt.Errorf("its first value, %v, must be from %v to %v: the order is lowest, highest, first", first, low, high)
 	}
 	return nil

@@ -22,7 +22,7 @@ func Interact(f any, controls ...Control) {
 	}
 	fn, err := interact.Bind(f, inner)
 	if err != nil {
-		interact.Refuse(err)
+		interact.Refuse(fmt.Errorf("Interact: %w", err))
 	}
 	interact.Show(fn)
 }

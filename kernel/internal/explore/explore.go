@@ -30,7 +30,7 @@ type Explorer struct {
 // New returns an explorer. names, data and titles may be nil.
 func New(models []recsys.Model, names []string, data *recsys.Ratings, titles recsys.Titles) (*Explorer, error) {
 	if len(models) == 0 {
-		return nil, errors.New("Show needs a model")
+		return nil, errors.New("it needs a model")
 	} else if names != nil && len(names) != len(models) {
 		return nil, fmt.Errorf("there are %d Names for %d models", len(names), len(models))
 	}
@@ -60,7 +60,7 @@ func name(m recsys.Model) string {
 		line, _, _ := strings.Cut(describe(), "\n")
 		return line
 	}
-	return box.TypeName(m)
+	return strings.Replace(box.TypeName(m), "main.", "", 1)
 }
 
 // within finds a T in m, or in the models that it wraps.

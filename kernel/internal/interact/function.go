@@ -52,20 +52,20 @@ func Bind(f any, controls []Control) (*Function, error) {
 	b := box.Open(f)
 	fn := &Function{controls: controls, fn: reflect.ValueOf(b.Bare), boxed: b.Type}
 	if fn.fn.Kind() != reflect.Func {
-		return nil, fmt.Errorf("Interact: the first argument must be a function, not %s", box.TypeName(f))
+		return nil, fmt.Errorf("the first argument must be a function, not %s", box.TypeName(f))
 	} else if fn.fn.IsNil() {
-		return nil, errors.New("Interact: the function is nil")
+		return nil, errors.New("the function is nil")
 	}
 	fn.params = slices.Collect(fn.fn.Type().Ins())
 	if len(fn.params) > 0 && fn.params[0] == reflect.TypeFor[context.Context]() {
 		fn.params, fn.takesContext = fn.params[1:], true
 	}
 	if len(fn.params) != len(controls) {
-		return nil, fmt.Errorf("Interact: %s needs a control for each parameter but a leading context: %d, not %d", box.TypeName(f), len(fn.params), len(controls))
+		return nil, fmt.Errorf("%s needs a control for each parameter but a leading context: %d, not %d", box.TypeName(f), len(fn.params), len(controls))
 	}
 	for k, c := range controls {
 		if err := c.check(fn.params[k]); err != nil {
-			return nil, fmt.Errorf("Interact: control %d, %q: %w", k+1, c.Label, err)
+			return nil, fmt.Errorf("control %d, %q: %w", k+1, c.Label, err)
 		}
 	}
 	return fn, nil

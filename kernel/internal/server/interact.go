@@ -50,7 +50,7 @@ func (s *Server) enter(r Request, code string) (id string) {
 func (s *Server) interact(ctx context.Context, fn *interact.Function, call session.Call) error {
 	cell := s.cell.Load()
 	if cell == nil || !cell.interacting.TryLock() {
-		return errors.New("Interact: a running cell must call it, one call at a time, and not from within another Interact's function")
+		return errors.New("only a running cell can call Interact: one call at a time, and not from within another Interact's function")
 	}
 	defer cell.interacting.Unlock()
 	first := s.collect(func() *session.Failure { return call(ctx, fn.FirstMove()) })
