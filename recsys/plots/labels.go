@@ -47,7 +47,7 @@ func (a annotations) Plot(c draw.Canvas, p *plot.Plot) {
 	origin := vg.Point{X: toX(0), Y: toY(0)}
 	labels := newLabeller(c, slices.Concat(a.points, a.arrows))
 	require := func(k int, at vg.Point) {
-		if !labels.place(k, at, at.Sub(origin), c.Size().X+c.Size().Y) {
+		if !labels.place(k, at, at.Sub(origin), false) {
 			a.lack.need(c.Size().Y / 3)
 		}
 	}
@@ -70,7 +70,7 @@ func (a annotations) Plot(c draw.Canvas, p *plot.Plot) {
 	for k, tip := range tips {
 		if !a.optional {
 			require(len(a.points)+k, tip)
-		} else if tip == origin || labels.crowded() || !labels.place(len(a.points)+k, tip, tip.Sub(origin), farthest) {
+		} else if tip == origin || labels.crowded() || !labels.place(len(a.points)+k, tip, tip.Sub(origin), true) {
 			continue
 		}
 		drawArrow(c, origin, tip)
@@ -114,7 +114,7 @@ type labeller struct {
 	style  draw.TextStyle
 	texts  []string
 	taken  []vg.Rectangle
-	lines  []segment // the arrows
+	lines  []segment // that no label may cover
 	placed []label
 	area   vg.Length // of the labels placed
 }
@@ -144,9 +144,13 @@ func (l *labeller) keepClear(at vg.Point, radius vg.Length) {
 }
 
 // place finds the free spot for text k that is nearest to a point, in the given direction if possible.
-// It reports whether there is one within reach.
-func (l *labeller) place(k int, at, direction vg.Point, reach vg.Length) bool {
+// It reports whether there is one. An optional text must be near, with a line to the point that no label covers.
+func (l *labeller) place(k int, at, direction vg.Point, optional bool) bool {
 	const turns = 16
+	reach := l.canvas.Size().X + l.canvas.Size().Y
+	if optional {
+		reach = farthest
+	}
 	size := vg.Point{X: l.style.Width(l.texts[k]) + 3, Y: l.style.Height(l.texts[k]) + 1}
 	outward := math.Atan2(float64(direction.Y), float64(direction.X))
 	for distance := nearby - 1; distance <= reach; distance += 4 {
@@ -155,12 +159,16 @@ func (l *labeller) place(k int, at, direction vg.Point, reach vg.Length) bool {
 			heading := towards(outward + side*float64((turn+1)/2)*2*math.Pi/turns)
 			touch := at.Add(heading.Scale(distance))
 			box := boxBeyond(touch, heading, size)
-			if !l.free(box) {
+			leader := segment{touch, at}
+			if !l.free(box) || optional && slices.ContainsFunc(l.placed, func(other label) bool { return leader.crosses(other.box) }) {
 				continue
+			}
+			if optional {
+				l.lines = append(l.lines, leader)
 			}
 			placed := label{text: l.texts[k], box: box}
 			if distance > nearby {
-				placed.leader = []vg.Point{touch, at}
+				placed.leader = leader[:]
 			}
 			l.placed = append(l.placed, placed)
 			l.taken = append(l.taken, box)

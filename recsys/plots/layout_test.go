@@ -264,14 +264,24 @@ func TestNoLabelCoversAnArrow(t *testing.T) {
 func TestRowsAreLevelAcrossPanels(t *testing.T) {
 	df := frames.FromRows([]string{"model", "x"}, []any{"a", 1}, []any{"b", 2})
 	wrapping := Dots(df, "model", "x").XLabel("catalogue NDCG@10 of unseen items")
-	c := layOut(t, "two panels", Beside(Dots(df, "model", "x").Title("first"), wrapping).Size(3.4, 2.2))
-	heights := map[string][]vg.Length{}
-	for k, text := range c.texts {
-		heights[text] = append(heights[text], c.boxes[k].Min.Y)
+	data := must(datasets.Synthetic{Users: 40, Items: 30, Ratings: 600}.Generate(t.Context()))
+	compare := recsys.Compare{ // b predicts no ratings, and so has no MAE
+		Models:  []recsys.Fitter{recsys.Named("a", recsys.ItemMean{}), recsys.Named("b", recsys.Popularity{})},
+		Metrics: []recsys.Metric{recsys.CatalogueNDCG{}, recsys.MAE{}},
 	}
-	for _, row := range []string{"a", "b"} {
-		if h := heights[row]; len(h) != 2 || math.Abs(float64(h[0]-h[1])) > 0.1 {
-			t.Errorf("row %s is at the heights %v", row, h)
+	for name, f := range map[string]Figure{
+		"beside":     Beside(Dots(df, "model", "x").Title("first"), wrapping),
+		"comparison": Comparison(must(compare.Run(t.Context(), must(recsys.Holdout{}.Split(data.Ratings))))),
+	} {
+		c := layOut(t, name, f.Size(3.3, 2.2))
+		heights := map[string][]vg.Length{}
+		for k, text := range c.texts {
+			heights[text] = append(heights[text], c.boxes[k].Min.Y)
+		}
+		for _, row := range []string{"a", "b"} {
+			if h := heights[row]; len(h) != 2 || math.Abs(float64(h[0]-h[1])) > 0.1 {
+				t.Errorf("%s: row %s is at the heights %v", name, row, h)
+			}
 		}
 	}
 }

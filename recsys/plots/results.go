@@ -3,6 +3,7 @@ package plots
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/go-gota/gota/dataframe"
@@ -51,8 +52,11 @@ func Comparison(c *recsys.Comparison) Figure {
 	}
 	var f Figure
 	for _, metric := range groupBy(r.texts("metric")) {
-		p := intervals(metric.key, pick(models, metric.rows), pick(points, metric.rows))
-		f.panels = append(f.panels, p)
+		dots := slices.Repeat([]point{at(math.NaN(), 0)}, len(c.Models())) // a model keeps its row where it has no value
+		for _, row := range metric.rows {
+			dots[slices.Index(c.Models(), models[row])] = points[row]
+		}
+		f.panels = append(f.panels, intervals(metric.key, c.Models(), dots))
 	}
 	return f.arrange(2, 4.5*vg.Inch, rowsHeight(len(c.Models())))
 }
