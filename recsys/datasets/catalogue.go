@@ -24,6 +24,9 @@ type entry struct {
 	standIn           Synthetic
 	readBinary        func(dir string) (*BinarySet, error) // for a binary table
 	binaryStandIn     SyntheticBinary
+	orFiles           string                                      // a pattern for files that do instead of the first of files
+	readShop          func(e entry, dir string) (*Dataset, error) // for a log with a catalogue
+	shopStandIn       Shop
 }
 
 const (
@@ -105,6 +108,14 @@ var tableSets = []entry{
 		ratings: recsys.Source{Path: "user_artists.dat"},
 		titles:  recsys.Source{Path: "artists.dat", Separator: "\t", NoQuotes: true},
 		standIn: Synthetic{Users: 1900, Items: 17_000, Ratings: 93_000},
+	},
+	{
+		name: "online-retail", title: "Online Retail", size: "541,909 order lines of a gift wholesaler, 2010–11",
+		citation: "Chen (2015), " + uciCredit, terms: "CC BY 4.0",
+		url: uci + "352/online+retail.zip", sum: "f5385cbb54bbebf7196389109c6b0621faab0c304e3702548165e71c84aede8b",
+		files: []string{"Online Retail.xlsx"}, orFiles: "*.csv",
+		readShop:    readOnlineRetail,
+		shopStandIn: Shop{Customers: 2000, Products: 1500, Lines: 100_000},
 	},
 	{
 		name: "msweb", title: "Anonymous Microsoft Web Data", size: "98,654 visits, 32,711 × 285",

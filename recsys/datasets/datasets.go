@@ -18,6 +18,7 @@ import (
 type Dataset struct {
 	Origin
 	Ratings *recsys.Ratings
+	Log     *recsys.Log   // the events of a shop, with its catalogue; nil for any other set
 	Titles  recsys.Titles // empty where the set has none
 	Truth   *Truth        // what was planted; nil for real data
 }
@@ -42,6 +43,9 @@ func MovieLensSmall(ctx context.Context) (*Dataset, error) { return Load(ctx, "m
 // LastFM loads 92,834 counts of plays of 17,632 artists by 1,892 people.
 func LastFM(ctx context.Context) (*Dataset, error) { return Load(ctx, "lastfm-2k") }
 
+// OnlineRetail loads a year of a gift wholesaler's orders, less its guests'. The catalogue has descriptions and prices.
+func OnlineRetail(ctx context.Context) (*Dataset, error) { return Load(ctx, "online-retail") }
+
 // Load loads a set of ratings by its name in the Catalogue.
 func Load(ctx context.Context, name string) (*Dataset, error) {
 	if gameSet(name) >= 0 {
@@ -51,7 +55,7 @@ func Load(ctx context.Context, name string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.ratings.Path == "" {
+	if e.readBinary != nil {
 		return nil, fmt.Errorf("%s is a binary table: load it with LoadBinary", name)
 	}
 	dir, err := e.find(ctx)
@@ -62,6 +66,9 @@ func Load(ctx context.Context, name string) (*Dataset, error) {
 }
 
 func (e entry) readRatings(dir string) (*Dataset, error) {
+	if e.readShop != nil {
+		return e.readShop(e, dir)
+	}
 	in := func(s recsys.Source) recsys.Source { s.Path = filepath.Join(dir, s.Path); return s }
 	ratings, err := in(e.ratings).Ratings(recsys.Columns{})
 	if err != nil {
@@ -84,7 +91,11 @@ func LoadOrSynthetic(ctx context.Context, name string) (*Dataset, error) {
 		return d, why
 	}
 	e, _ := lookUp(name) // Load has found it
-	d, err := e.standIn.Generate(ctx)
+	generate := e.standIn.Generate
+	if e.readShop != nil {
+		generate = e.shopStandIn.Generate
+	}
+	d, err := generate(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -93,10 +104,22 @@ func LoadOrSynthetic(ctx context.Context, name string) (*Dataset, error) {
 }
 
 // HTML says what the set is, and summarises it.
-func (d *Dataset) HTML() string { return d.html() + d.Ratings.HTML() }
+func (d *Dataset) HTML() string { return d.html() + d.contents().HTML() }
 
 // String is HTML as plain text.
-func (d *Dataset) String() string { return d.card().String() + "\n" + d.Ratings.String() }
+func (d *Dataset) String() string { return d.card().String() + "\n" + d.contents().String() }
+
+type summarised interface {
+	HTML() string
+	String() string
+}
+
+func (d *Dataset) contents() summarised {
+	if d.Log != nil {
+		return d.Log
+	}
+	return d.Ratings
+}
 
 func (o Origin) html() string {
 	colour := "#009e73"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,18 @@ func exists(path string) bool {
 
 // holds reports whether dir has all of the set's files.
 func (e entry) holds(dir string) bool {
+	if others, _ := fs.Glob(os.DirFS(dir), e.orFiles); e.orFiles != "" && others != nil {
+		return true
+	}
 	return !slices.ContainsFunc(e.files, func(file string) bool { return !exists(filepath.Join(dir, file)) })
+}
+
+// firstIn is the path of the set's first file in a folder that holds the set, or else the folder, for its orFiles.
+func (e entry) firstIn(dir string) string {
+	if path := filepath.Join(dir, e.files[0]); exists(path) {
+		return path
+	}
+	return dir
 }
 
 // find returns the set's folder. PREFBOOK_DATA is only read: it may be a whole class's.

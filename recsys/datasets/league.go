@@ -52,10 +52,9 @@ func (l League) Generate(ctx context.Context) (*PairSet, error) {
 	if err := l.check(); err != nil {
 		return nil, err
 	}
-	reader, writer := io.Pipe()
-	defer reader.Close()
-	go func() { writer.CloseWithError(l.WriteCSV(ctx, writer)) }()
-	pairs, err := recsys.Source{Reader: reader}.Pairs(recsys.PairColumns{})
+	pairs, err := piped(func(w io.Writer) error { return l.WriteCSV(ctx, w) }, func(r io.Reader) (*recsys.Pairs, error) {
+		return recsys.Source{Reader: r}.Pairs(recsys.PairColumns{})
+	})
 	if err != nil {
 		return nil, err
 	}
