@@ -3,6 +3,7 @@ package recsys
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -44,5 +45,18 @@ func TestGraphFilterKeepsEachItemsStrongestLinks(t *testing.T) {
 		if got := links(7, item); !slices.Equal(got, want) {
 			t.Fatalf("item %s has the links %v, want %v", item, got, want)
 		}
+	}
+}
+
+func TestGraphFilterLinksOnlySoManyOfABotsItems(t *testing.T) {
+	users, items := []string{"ann", "ann"}, []string{"19998", "19999"}
+	for i := range 20_000 {
+		users = append(users, "bot")
+		items = append(items, strconv.Itoa(i))
+	}
+	r := sure(NewRatings(users, items, slices.Repeat([]float64{1}, len(users))))
+	m := mustFit(t, GraphFilter{LinearOnly: true, NoPopularity: true}, r)
+	if own, bots := m.Similar(1, "19998"), m.Similar(1, "15000"); own.Col("item").Records()[0] != "19999" || bots.Col("similarity").Float()[0] != 0 {
+		t.Errorf("got %v and %v", own, bots)
 	}
 }

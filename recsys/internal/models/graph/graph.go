@@ -12,11 +12,14 @@ package graph
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/models/topn"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
@@ -36,7 +39,7 @@ type Problem struct {
 	Neighbours int     // the links that the linear filter keeps from each item
 	Rank       int     // of the low-pass filter, at most X's shorter side; 0 leaves it out
 	LowPass    float64 // its weight
-	Exact      bool    // converge V; a rough V is far quicker, and ranks as well
+	Exact      bool    // converge V, and link all of a long history; a rough filter is far quicker, and ranks as well
 	Seed       uint64
 }
 
@@ -75,9 +78,38 @@ func (p Problem) Fit(ctx context.Context, x events.Matrix) (*events.Model, error
 }
 
 func (p Problem) linear(ctx context.Context, x events.Matrix, userScales []float32, degrees []float64) (links, error) {
+	if !p.Exact {
+		x = trimmed(x, degrees)
+	}
 	from := events.Scaled(x, userScales, events.Powers(degrees, 1, -p.From))
 	to := events.Scaled(x, userScales, events.Powers(degrees, 1, -p.To))
 	return strongest(ctx, from, to, p.Neighbours)
+}
+
+// longestLinked bounds the items of one user that are linked, as their pairs grow with its square.
+const longestLinked = 2500
+
+// trimmed keeps, of a longer history, the items with the highest degrees.
+func trimmed(x events.Matrix, degrees []float64) events.Matrix {
+	kept := slices.Repeat([]bool{true}, x.Len())
+	for u := range x.Rows() {
+		if x.Count(u) <= longestLinked {
+			continue
+		}
+		row := kept[x.Start[u]:x.Start[u+1]]
+		clear(row)
+		best := topn.New(longestLinked)
+		for k, i := range x.Columns(u) {
+			best.Offer(int32(k), degrees[i])
+		}
+		for _, e := range best.Take() {
+			row[e.Item] = true
+		}
+	}
+	if !slices.Contains(kept, false) {
+		return x
+	}
+	return x.Where(ids.Every(x.Rows()), func(k int) bool { return kept[k] })
 }
 
 // lowPass gives the items the factors Dᵢ^½·V. A user's are then LowPass·x·Dᵢ⁻¹ times those.
