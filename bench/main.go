@@ -1,6 +1,6 @@
 // Command bench times prefbook, and prints the tables of docs/performance.md.
 //
-//	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix] [components] [leaderboard] [experiments] [topn] [topn-growth] [reading] [serve]
+//	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix] [components] [leaderboard] [experiments] [topn] [topn-logs] [topn-growth] [reading] [serve]
 //
 // With no part named it runs the first three.
 package main
@@ -34,6 +34,7 @@ var parts = map[string]func(suite){
 	"reading":     suite.reading,
 	"topn":        suite.topN,
 	"serve":       suite.serve,
+	"topn-logs":   suite.topNLogs,
 	"topn-growth": suite.topNGrowth,
 }
 
@@ -46,7 +47,7 @@ func main() {
 	}
 	for _, name := range names {
 		if parts[name] == nil {
-			log.Fatalf("there is no part %q: choose among reading, serve, topn, topn-growth, peers, notebook, sizes, netflix, components, leaderboard and experiments", name)
+			log.Fatalf("there is no part %q: choose among reading, serve, topn, topn-logs, topn-growth, peers, notebook, sizes, netflix, components, leaderboard and experiments", name)
 		}
 	}
 	s := suite{context.Background(), must(regexp.Compile(*pattern)), must(os.MkdirTemp("", "prefbook-bench"))}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
@@ -83,18 +84,44 @@ func (s suite) basket(train *recsys.Ratings) result {
 	return result{seconds: c.seconds / float64(len(baskets))}
 }
 
-// topNGrowth times TopN on 2 million synthetic events, and on ten times the events, users and items.
+// topNGrowth times TopN on 2 million synthetic events, and on ten times the events, users and items: with dates and a catalogue, and with neither.
 func (s suite) topNGrowth() {
-	header("Synthetic events", "Users × items", "Fit `TopN{}`", "Times the first")
-	first := 0.0
-	for _, scale := range []int{1, 10} {
-		shape := datasets.Synthetic{Users: 30_000 * scale, Items: 20_000 * scale, Ratings: 2_000_000 * scale, Classes: 20}
-		events := must(shape.Generate(s.ctx)).Ratings.AsCounts()
-		c := measure(func() { must(recsys.TopN{}.Fit(s.ctx, events)) })
-		if scale == 1 {
-			first = c.seconds
+	header("Synthetic events", "Users × items", "Fit `TopN{}`", "Times the first", "One request")
+	for _, kind := range []struct {
+		name     string
+		generate func(scale int) *recsys.Ratings
+	}{
+		{"timed", func(scale int) *recsys.Ratings {
+			return must(datasets.Shop{Customers: 30_000 * scale, Products: 20_000 * scale, Lines: 2_000_000 * scale}.Generate(s.ctx)).Ratings
+		}},
+		{"timeless", func(scale int) *recsys.Ratings {
+			shape := datasets.Synthetic{Users: 30_000 * scale, Items: 20_000 * scale, Ratings: 2_000_000 * scale, Classes: 20}
+			return must(shape.Generate(s.ctx)).Ratings.AsCounts()
+		}},
+	} {
+		first := 0.0
+		for _, scale := range []int{1, 10} {
+			name := fmt.Sprintf("%d million %s events", 2*scale, kind.name)
+			if !s.wanted.MatchString(name) {
+				continue
+			}
+			events := kind.generate(scale)
+			var m *recsys.TopNModel
+			c := measure(func() { m = must(recsys.TopN{}.Fit(s.ctx, events)) })
+			first = cmp.Or(first, c.seconds)
+			users, items := events.Dims()
+			row(name, fmt.Sprintf("%d × %d", users, items), c.String(), fmt.Sprintf("%.1f", c.seconds/first), s.request(m).String())
 		}
-		users, items := events.Dims()
-		row(fmt.Sprint(events.Len()), fmt.Sprintf("%d × %d", users, items), c.String(), fmt.Sprintf("%.1f", c.seconds/first))
 	}
+}
+
+// request is the mean time of one user's top 10.
+func (s suite) request(m recsys.Fitted) result {
+	users := m.Users()[:500]
+	c := measure(func() {
+		for _, user := range users {
+			check(m.Recommend(10, user).Err)
+		}
+	})
+	return result{seconds: c.seconds / float64(len(users))}
 }

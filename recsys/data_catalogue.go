@@ -44,9 +44,12 @@ func ReadCatalogue(path string, c CatalogueColumns) (*Catalogue, error) {
 // Items lists the items' ids in order.
 func (c *Catalogue) Items() []string { return c.data.Items.List() }
 
-// Titles has the items that have a title.
+// Titles has the items that have a title. It is empty for a nil Catalogue.
 func (c *Catalogue) Titles() Titles {
 	titles := Titles{}
+	if c == nil {
+		return titles
+	}
 	for k, title := range c.data.Titles {
 		if title != "" {
 			titles[c.data.Items.Name(k)] = title
@@ -62,6 +65,9 @@ func (c *Catalogue) HTML() string { return c.card().HTML() }
 func (c *Catalogue) String() string { return c.card().String() }
 
 func (c *Catalogue) card() show.Card {
+	if c == nil {
+		return show.Card{Title: "No catalogue"}
+	}
 	var names, kinds, examples []string
 	var counts []int
 	for _, column := range c.data.Columns {

@@ -2,13 +2,16 @@ package recsys
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/models/content"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
+	"github.com/prefbook/prefbook/recsys/internal/models/next"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
@@ -16,38 +19,65 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
-// TopN is our best ranker of the whole catalogue. It hides a part of its training data, and on that
-// tunes ImplicitALS, EASE and GraphFilter, as far as the data's size and the memory allow, and finds how
-// to blend them with Popularity for short histories and for long ones. It then fits its choice to all.
+// TopN is our best ranker of the whole catalogue. It uses whatever the data has.
+//
+// Where events have an order, it lists candidates by how items follow and go with each other, and ranks them by a
+// small network, which it teaches on the end of its training data. That also weighs repeats, trends, amounts, returns
+// and a catalogue. A score is then the log of the item's expected share of the user's next picks.
+//
+// With no order, or after a split at random, it tunes ImplicitALS, EASE and GraphFilter on a hidden part of its
+// training data, and blends them with Popularity.
 //
 // Given ratings, it ranks what a user will both pick and rate at least as high as the mean.
 type TopN struct {
-	Seed int64
+	Horizon int `max:"100000"` // the days ahead that lists are for; by default as the data was split, or else the next visit
+	Seed    int64
 }
 
 // TopNModel is a fitted TopN.
-type TopNModel struct{ ensemble }
+type TopNModel struct {
+	ensemble             // it has no members if there is a ranker
+	ranker   *next.Model // nil for a blend
+}
 
-// Fit chooses and fits the members. It takes counts, or ratings.
+// Fit takes counts, or ratings.
 func (s TopN) Fit(ctx context.Context, train *Ratings) (*TopNModel, error) {
 	if err := checkFit(s, train); err != nil {
 		return nil, err
 	}
-	search := s.newSearch(ctx, train)
-	defer search.Finish(ctx)
-	m, err := s.fit(ctx, search)
+	m, err := s.fit(ctx, train)
 	if err != nil {
 		return nil, fmt.Errorf("TopN: %w", err)
 	}
 	return m, nil
 }
 
-func (s TopN) fit(ctx context.Context, search *topNSearch) (*TopNModel, error) {
+func (s TopN) fit(ctx context.Context, train *Ratings) (*TopNModel, error) {
+	scheme, err := s.scheme(train)
+	if err != nil {
+		return nil, err
+	}
+	if !scheme.InOrder() {
+		return s.fitBlend(ctx, train)
+	}
+	m, err := s.fitRanker(ctx, train, scheme)
+	if !errors.Is(err, next.ErrTooFewCases) {
+		return m, err
+	}
+	m, err = s.fitBlend(ctx, train)
+	if err == nil {
+		m.tuning.Skip("the order of events, as too few users come back")
+	}
+	return m, err
+}
+
+func (s TopN) fitBlend(ctx context.Context, train *Ratings) (*TopNModel, error) {
+	search := s.newSearch(ctx, train)
+	defer search.Finish(ctx)
 	fitters, curves, err := search.run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	train := search.train
 	m := new(TopNModel)
 	m.fitted = fittedOn(train, "Top-N blend", s, nil, loop.History{})
 	m.tuning = search.Record
@@ -68,6 +98,7 @@ func (s TopN) fit(ctx context.Context, search *topNSearch) (*TopNModel, error) {
 		m.curves = append(m.curves, curves[k])
 	}
 	m.derive()
+	m.widen(withUnsold(train))
 	return m, nil
 }
 
@@ -76,18 +107,39 @@ func (s TopN) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 	return asModel(s.Fit(ctx, train))
 }
 
-// FoldIn returns a model that also knows the users in extra, by folding them into each member.
+// FoldIn returns a model that also knows the events in extra, of new users or of known ones. What it knows of items
+// stays as it is, so the other users' lists do too.
 func (m *TopNModel) FoldIn(ctx context.Context, extra *Ratings) (*TopNModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
+	folded := new(TopNModel)
+	if m.ranker == nil {
+		var err error
+		if folded.ensemble, err = m.foldIn(ctx, extra); err != nil {
+			return nil, err
+		}
+	} else {
+		f, err := m.fold(extra)
+		if err != nil {
+			return nil, err
+		}
+		folded.fitted = f.fitted
+		folded.ranker = m.ranker.On(f.train.data)
+		folded.engine = folded.ranker
 	}
-	return &TopNModel{folded}, nil
+	folded.widen(m.scorer().Widest().Items)
+	return folded, nil
 }
 
-// Explain splits a score among the user's items, and the item's popularity.
+// Explain splits a score among its causes, such as a habit, a trend or an item that it follows. Those that come from
+// the user's history name the item that gave most. A blend's are the user's items, and the item's popularity.
 func (m *TopNModel) Explain(user, item string) dataframe.DataFrame {
+	if m.ranker != nil {
+		return m.explain(user, item, m.rankerReasons)
+	}
 	return m.explain(user, item, func(u, i int) []reason {
+		if i >= m.items.Len() {
+			cosine := m.Score(user, []string{item})[0] + content.Gap
+			return []reason{{"nobody has had", item, -content.Gap}, {"described like the user's items", "", cosine}}
+		}
 		parts := make([]float64, m.seen.Count(u))
 		popularity := 0.0
 		for k, member := range m.members {
@@ -111,6 +163,9 @@ func (m *TopNModel) HTML() string { return m.card().HTML() }
 func (m *TopNModel) String() string { return m.card().String() }
 
 func (m *TopNModel) card() show.Card {
+	if m.ranker != nil {
+		return m.rankerCard()
+	}
 	card := m.fitted.card()
 	var names, short, long []string
 	for k, curve := range m.curves {
@@ -128,6 +183,18 @@ func (m *TopNModel) card() show.Card {
 
 func (m *TopNModel) persist(a *store.Archive, _ TopN) scoring.Engine {
 	m.requireRatings(a)
+	items := withUnsold(m.train)
+	if a.Optional("horizon", m.ranker != nil) {
+		m.ranker = next.Persist(a, m.ranker, m.train.data, m.train.data.Catalogue.TagsOf(items), len(m.tuning.Names))
+		m.engine, m.timed = m.ranker, true
+	} else {
+		m.persistBlend(a)
+	}
+	m.widen(items)
+	return m.engine
+}
+
+func (m *TopNModel) persistBlend(a *store.Archive) {
 	count := len(m.curves)
 	a.Int("curves", &count, 1, mostMembers)
 	curves := make([]blend.Curve, count)
@@ -136,5 +203,5 @@ func (m *TopNModel) persist(a *store.Archive, _ TopN) scoring.Engine {
 		curves[k].Persist(a)
 	}
 	m.curves = curves
-	return m.persistMembers(a)
+	m.persistMembers(a)
 }

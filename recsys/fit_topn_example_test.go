@@ -2,16 +2,12 @@ package recsys_test
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
-	"log"
-	"net/http"
-	"net/http/httptest"
-	"os"
-	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/prefbook/prefbook/recsys"
+	"github.com/prefbook/prefbook/recsys/datasets"
 )
 
 func ExampleTopN() {
@@ -20,45 +16,33 @@ func ExampleTopN() {
 	// Output: [flour tent]
 }
 
-// recommender answers ?user=ID, or ?item=ID&item=ID for a basket, with a JSON list of items.
-func recommender(model recsys.Model) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		query := r.URL.Query()
-		request := recsys.Request{N: 5, Basket: query["item"], AllowUnknown: true}
-		if request.Basket == nil {
-			request.Users = []string{query.Get("user")}
-		}
-		list := recsys.Recommend(r.Context(), model, request)
-		if list.Err != nil {
-			http.Error(w, list.Err.Error(), http.StatusBadRequest)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		if err := json.NewEncoder(w).Encode(list.Col("item").Records()); err != nil {
-			log.Print(err)
-		}
-	}
-}
-
-// A saved model is served over HTTP.
-func ExampleTopN_serving() {
-	folder := orExit(os.MkdirTemp("", "shop"))
-	defer os.RemoveAll(folder)
-	path := filepath.Join(folder, "shop.prefbook")
-	if err := recsys.Save(path, orExit(recsys.TopN{}.Fit(context.Background(), purchases()))); err != nil {
-		log.Print(err)
-	}
-
-	server := httptest.NewServer(recommender(orExit(recsys.Load(path))))
-	defer server.Close()
-	for _, query := range []string{"?user=c0", "?item=tent&item=lamp&item=rope"} {
-		response := orExit(http.Get(server.URL + query))
-		var items []string
-		err := json.Unmarshal(orExit(io.ReadAll(response.Body)), &items)
-		response.Body.Close()
-		fmt.Println(len(items), items[0], err)
+// One model of a shop's orders lists what to reorder, and what to try.
+func ExampleTopN_inTime() {
+	ctx := context.Background()
+	shop := orExit(datasets.Shop{Customers: 60, Products: 120, Lines: 2000}.Generate(ctx))
+	model := orExit(recsys.TopN{Horizon: 30}.Fit(ctx, shop.Ratings))
+	for _, repeats := range []bool{true, false} {
+		best := recsys.Recommend(ctx, model, recsys.Request{N: 1, Users: []string{"C1"}, Repeats: repeats}).Col("item").Records()[0]
+		fmt.Println("had before:", slices.Contains(model.Seen("C1"), best))
 	}
 	// Output:
-	// 5 flour <nil>
-	// 5 stove <nil>
+	// had before: true
+	// had before: false
+}
+
+func ExampleCatalogue() {
+	const products = "sku,name,category\n1,Red tent,Camping\n2,Blue tent,Camping\n3,Teapot,Kitchen\n"
+	items := orExit(recsys.Source{Reader: strings.NewReader(products)}.Catalogue(recsys.CatalogueColumns{}))
+	orders := logOf("customer,sku\nann,1\nann,3\nbob,3\n").WithCatalogue(items)
+	model := orExit(recsys.TopN{}.Fit(context.Background(), orders.Ratings()))
+	like := model.Similar(1, model.Unsold()[0]).Col("item").Records()[0]
+	fmt.Println(items.Titles().Of(like))
+	// Output: Red tent
+}
+
+func ExampleBuyAgain() {
+	orders := logOf("customer,item,date\nann,tea,2025-01-01\nann,tea,2025-02-01\nann,jam,2025-02-01\nbob,oil,2025-03-01\n")
+	model := orExit(recsys.BuyAgain{}.Fit(context.Background(), orders.Ratings()))
+	fmt.Println(recsys.Recommend(context.Background(), model, recsys.Request{Users: []string{"ann"}, Repeats: true}).Col("item").Records())
+	// Output: [tea jam oil]
 }

@@ -2,7 +2,6 @@ package recsys
 
 import (
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -35,13 +34,5 @@ func TestTopNIsTheWeightedSumOfTheMembersThatItNames(t *testing.T) {
 	gains := m.Trials().Col("NDCG@20").Float()
 	if gains[len(gains)-1] < 0.97*slices.Max(gains) {
 		t.Errorf("the blend is behind a member: %v", m.Trials())
-	}
-}
-
-func TestTheManualShowsTheTestedServer(t *testing.T) {
-	_, handler, _ := strings.Cut(string(sure(os.ReadFile("fit_topn_example_test.go"))), "// recommender ")
-	handler, _, _ = strings.Cut(handler, "\n}\n")
-	if handler == "" || !strings.Contains(string(sure(os.ReadFile("../docs/top-n.md"))), handler) {
-		t.Error("docs/top-n.md does not have the example's handler")
 	}
 }

@@ -12,11 +12,7 @@ func Persist(a *store.Archive, saved *Model, values Values) *Model {
 	if !a.Loading() {
 		m = *saved
 	}
-	rule := int(m.Weighing.Rule)
-	a.Int("weighing", &rule, 0, int(rules)-1)
-	m.Weighing.Rule = Rule(rule)
-	a.Float64("centre", &m.Weighing.Centre)
-	a.Float64("spread", &m.Weighing.Spread)
+	PersistWeighing(a, &m.Weighing)
 	if a.Loading() {
 		m.Events = m.Weighing.Events(values)
 	}
@@ -36,4 +32,13 @@ func (m *Model) PersistFactors(a *store.Archive) {
 func PersistMatrix(a *store.Archive, name string, x *Matrix, rows, columns int) {
 	a.Pattern(name, &x.Pattern, rows, columns)
 	a.Float32s(name+".values", &x.Val, x.Len())
+}
+
+// PersistWeighing saves or loads a weighing.
+func PersistWeighing(a *store.Archive, w *Weighing) {
+	rule := int(w.Rule)
+	a.Int("weighing", &rule, 0, int(rules)-1)
+	w.Rule = Rule(rule)
+	a.Float64("centre", &w.Centre)
+	a.Float64("spread", &w.Spread)
 }

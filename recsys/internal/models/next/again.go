@@ -16,10 +16,13 @@ type Again struct {
 	visits sparse.Matrix[float64]
 }
 
+// tieBreak is the highest Trend.
+const tieBreak = 0.5
+
 // NewAgain counts a log's visits.
 func NewAgain(log Log) Again {
 	trend := log.Trend(log.HalfLife())
-	floats.Scale(0.5/slices.Max(trend), trend)
+	floats.Scale(tieBreak/slices.Max(trend), trend)
 	return Again{Trend: trend}.On(log)
 }
 

@@ -123,3 +123,28 @@ func (l Log) trend(halfLife, power float64) []float64 {
 	}
 	return trend
 }
+
+// repeatShare is the share of picks whose user had picked the item before.
+func (l Log) repeatShare() float64 {
+	lastUser := make([]int, l.Items)
+	repeats := 0
+	for u, h := range l.Users {
+		for _, e := range h.recent() {
+			if lastUser[e.Item] == u+1 {
+				repeats++
+			}
+			lastUser[e.Item] = u + 1
+		}
+	}
+	return float64(repeats) / float64(l.picks())
+}
+
+// lately is the half-life of a pick in the tables between items, which keep a lasting share of it.
+func (l Log) lately() float64 {
+	if l.Dated {
+		return 15
+	}
+	return 1e4 // how late a visit is in one history says nothing of the others
+}
+
+const lasting = 0.02

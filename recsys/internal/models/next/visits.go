@@ -13,7 +13,14 @@ import (
 // LogOf groups a set's events into visits. A visit is a step or a day, or else, byMoment, one time of the clock.
 // With no order, all that a user has is one visit.
 func LogOf(data interactions.Set, byMoment bool) Log {
-	return logOf(data, byMoment, weighingOf(data))
+	return reading{byMoment: byMoment, weighing: weighingOf(data)}.read(data, data.Items.Len())
+}
+
+// reading is how a model turns data into a Log, and how far it looks ahead.
+type reading struct {
+	byMoment bool
+	weighing events.Weighing
+	horizon  int // in days; 0 is the next visit
 }
 
 func weighingOf(data interactions.Set) events.Weighing {
@@ -23,10 +30,11 @@ func weighingOf(data interactions.Set) events.Weighing {
 	return events.Liked.On(data.ByUser.Val)
 }
 
-func logOf(data interactions.Set, byMoment bool, weighing events.Weighing) Log {
+// read makes a log of so many items, of which the data's are the first.
+func (r reading) read(data interactions.Set, items int) Log {
 	all := data.KnownEvents()
 	log := Log{
-		Users: make([]History, data.Users.Len()), Items: data.Items.Len(),
+		Users: make([]History, data.Users.Len()), Items: items,
 		Dated: all.Times != nil && !all.Steps, Stars: !data.Counts, Today: math.MinInt32,
 	}
 	type timed struct {
@@ -48,13 +56,13 @@ func logOf(data interactions.Set, byMoment bool, weighing events.Weighing) Log {
 				e.returned = value < 0
 				value = math.Abs(value)
 			}
-			e.Amount = weighing.Of(value)
+			e.Amount = r.weighing.Of(value)
 			if all.Times != nil {
 				e.time = all.Times[k]
 			}
 			if log.Dated {
 				e.Day = int32(split.DayOf(e.time) / split.Day)
-				if !byMoment {
+				if !r.byMoment {
 					e.time = int64(e.Day)
 				}
 			}
@@ -97,8 +105,8 @@ func (l Log) mostlyOneDay() bool {
 	return l.Dated && 2*count > len(l.Users)
 }
 
-// holdBack splits the log as the scheme says, between visits.
-func (l Log) holdBack(scheme split.Scheme) (past Log, future [][]Event, err error) {
+// holdBack splits the log as the scheme says, between visits. It reports false if that leaves nothing on a side.
+func (l Log) holdBack(scheme split.Scheme) (past Log, future [][]Event, ok bool) {
 	cases := split.Cases{Start: []int{0}, Steps: scheme.Way != split.ByTime}
 	for _, h := range l.Users {
 		for _, e := range h.Picks {
@@ -111,8 +119,8 @@ func (l Log) holdBack(scheme split.Scheme) (past Log, future [][]Event, err erro
 		cases.Start = append(cases.Start, len(cases.Times))
 	}
 	sides, err := scheme.Hide(cases, 0)
-	if err != nil {
-		return Log{}, nil, err
+	if err != nil || !slices.Contains(sides, split.Test) {
+		return Log{}, nil, false
 	}
 	past = l
 	past.Users = slices.Clone(l.Users)
@@ -130,5 +138,5 @@ func (l Log) holdBack(scheme split.Scheme) (past Log, future [][]Event, err erro
 			past.Users[u], _ = h.before(func(e Event) bool { return e.Day > past.Today })
 		}
 	}
-	return past, future, nil
+	return past, future, past.picks() > 0
 }

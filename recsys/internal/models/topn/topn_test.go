@@ -28,3 +28,25 @@ func TestOfEqualsSorting(t *testing.T) {
 		}
 	}
 }
+
+func TestLargestOfAllEqualsSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	var pruner Pruner
+	for range 200 {
+		values := make([]float32, 1+random.IntN(500))
+		var want []int32
+		for i := range values {
+			values[i] = []float32{0, Never, 1, random.Float32()}[random.IntN(4)]
+			if values[i] > 0 {
+				want = append(want, int32(i))
+			}
+		}
+		slices.SortFunc(want, func(a, b int32) int { return BestFirst(Entry{a, float64(values[a])}, Entry{b, float64(values[b])}) })
+		most := 1 + random.IntN(200)
+		want = want[:min(most, len(want))]
+		slices.Sort(want)
+		if got := pruner.LargestOfAll(values, most); !slices.Equal(got, want) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	}
+}
