@@ -38,7 +38,9 @@ type Cluster interface {
 func Register(fitters ...Fitter) { settings.Register(fitters...) }
 
 func init() {
-	Register(Fitters()...)
+	for _, k := range kinds() {
+		Register(k.zero)
+	}
 	Register(Search{}, namedFitter{})
 	settings.Register[Metric](
 		NDCG{}, PairAccuracy{}, KendallTau{}, MAE{}, RMSE{},

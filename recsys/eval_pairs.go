@@ -61,8 +61,10 @@ func (f pairsFit) FitPairsModel(ctx context.Context, train *Pairs) (Model, error
 }
 
 func (pairsFit) FitModel(context.Context, *Ratings) (Model, error) {
-	return nil, errors.New("it learns from comparisons, and not from ratings: use RunPairs")
+	return nil, errOnlyPairs
 }
+
+var errOnlyPairs = errors.New("it learns from comparisons, and not from ratings: use RunPairs")
 
 func fitOnPairs(ctx context.Context, fitter Fitter, train *Pairs) (Model, error) {
 	f, ok := unnamed(fitter).(PairFitter)
@@ -215,6 +217,8 @@ func (p *Pairs) within(seen scoring.Data) bool {
 // chancesOf finds how to ask any model about a game.
 func chancesOf(ctx context.Context, m eval.Model) func(g Game) (Chances, error) {
 	switch model := m.Original.(type) {
+	case *DynamicModel:
+		return func(g Game) (Chances, error) { return model.forecast(g), nil }
 	case *BradleyTerryModel:
 		return func(g Game) (Chances, error) { return model.forecast(g), nil }
 	case *PLPAModel:

@@ -46,9 +46,9 @@ func (m *ranked) Chances(g Game) (Chances, error) {
 }
 
 // forecast is Chances for a held-out game, which must have an answer.
-func (m *ranked) forecast(g Game) (c Chances) {
-	c.Win, c.Tie, c.Loss = m.board.Forecast(board.Game(g))
-	return c
+func (m *ranked) forecast(g Game) Chances {
+	c := m.board.Forecast(board.Game(g))
+	return Chances{Win: c.Win, Tie: c.Tie, Loss: c.Loss}
 }
 
 // WinChances tabulates the chance that each row's "item" beats each column's, on neutral ground and with

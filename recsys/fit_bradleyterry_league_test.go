@@ -140,12 +140,12 @@ func byName(df dataframe.DataFrame, key, value string) map[string]float64 {
 
 // gamesToSave has ties, sides and a feature: each of a user's items meets their next.
 func gamesToSave(r *Ratings) *Pairs {
-	builder := build.NewPairsBuilder("the ratings", false, []string{"place"})
+	builder := build.NewPairsBuilder("the ratings", true, []string{"place"})
 	for _, user := range r.Users() {
 		items, values := r.Of(user)
 		for k, next := range items[1:] {
 			result := games.Result(cmp.Compare(values[k], values[k+1]))
-			addGame(builder, build.Game{Voter: user, A: items[k], B: next, Result: result, Advantage: k > 0, Weight: 1, Features: []float64{float64(k)}})
+			addGame(builder, build.Game{Voter: user, A: items[k], B: next, Result: result, Advantage: k > 0, Weight: 1, Time: int64(k) * games.Day, Features: []float64{float64(k)}})
 		}
 	}
 	return builtPairs(builder)

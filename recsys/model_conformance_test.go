@@ -68,6 +68,9 @@ func eachFitter(t *testing.T, test func(t *testing.T, f Fitter, follows signal))
 	t.Helper()
 	var all []conformer
 	for _, k := range kinds() {
+		if k.follows == results { // these tests are of ratings
+			continue
+		}
 		c := conformer{k.zero, k.follows}
 		if small, ok := smaller[k.name]; ok {
 			c.Fitter = small

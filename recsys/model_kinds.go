@@ -20,6 +20,8 @@ func kinds() []kind {
 		kindOf("PLSA", values, (*PLSAModel).persist, (*PLSAModel).FoldIn),
 		kindOf("PlackettLuce", values, (*PlackettLuceModel).persist, (*PlackettLuceModel).foldInRatings),
 		kindOf("BradleyTerry", nothing, (*BradleyTerryModel).persist, (*BradleyTerryModel).FoldIn),
+		kindOf("DynamicBradleyTerry", results, persistDynamic[DynamicBradleyTerry], (*DynamicModel).FoldIn),
+		kindOf("Elo", results, persistDynamic[Elo], (*DynamicModel).FoldIn),
 		kindOf("MF", values, (*MFModel).persist, (*MFModel).FoldIn),
 		kindOf("BayesMF", values, (*BayesMFModel).persist, (*BayesMFModel).FoldIn),
 		kindOf("LowRankBT", values, (*LowRankBTModel).persist, (*LowRankBTModel).FoldIn),
@@ -41,11 +43,13 @@ func kinds() []kind {
 	}
 }
 
-// Fitters lists every built-in fitter, with its default settings.
+// Fitters lists every built-in fitter of ratings, with its default settings.
 func Fitters() []Fitter {
 	var fitters []Fitter
 	for _, k := range kinds() {
-		fitters = append(fitters, k.zero)
+		if k.follows != results {
+			fitters = append(fitters, k.zero)
+		}
 	}
 	return fitters
 }
@@ -57,6 +61,7 @@ const (
 	nothing signal = iota // it gives everyone the same scores
 	values                // how they rated their items
 	choices               // which items they have
+	results               // it learns only from games in time, and nothing about a user
 )
 
 // kind is one fitter, and the type of model that it makes.

@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot/vg"
-
-	"github.com/prefbook/prefbook/recsys"
 )
 
 // Leaderboard shows the n best items of a leaderboard, or of its Elo form, as dots with any 95% intervals. It
@@ -43,10 +42,25 @@ func Leaderboard(board dataframe.DataFrame, n int) Figure {
 	return f
 }
 
+// Paths draws a frame from a DynamicModel's Paths: each item's strength in time, with any 95% band.
+func Paths(paths dataframe.DataFrame) Figure {
+	r := read(paths)
+	p := panel{yLabel: "strength (log-odds)", traces: grouped(r.points("date", "strength", true), r.titled("item"), line)}
+	if r.has("low") {
+		p.yLabel += ", with 95% band"
+	}
+	return r.figure("Paths", p)
+}
+
+// League is a model of games, such as a fitted BradleyTerry or DynamicBradleyTerry.
+type League interface {
+	WinChances(items ...string) dataframe.DataFrame
+}
+
 // WinChances shows the chance that each row's item beats each column's, on neutral ground. With no items
 // named, it takes the ten best.
-func WinChances(board *recsys.BradleyTerryModel, items ...string) Figure {
-	if board == nil {
+func WinChances(board League, items ...string) Figure {
+	if board == nil || reflect.ValueOf(board).IsZero() {
 		return failed("WinChances", errNothing)
 	}
 	r := read(board.WinChances(items...))

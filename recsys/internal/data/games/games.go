@@ -3,8 +3,11 @@ package games
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"sort"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
@@ -34,7 +37,7 @@ type Games struct {
 	Time         []int64     // Unix seconds; nil if the data has none
 	Features     [][]float64 // features × games, as seen from A's side
 	FeatureNames []string
-	Context      []int32 // such as the surface, as a place in ContextNames; nil if the data has none
+	Context      []int32 // such as the surface, as a place in ContextNames, or ids.Unknown; nil if the data has none
 	ContextNames []string
 }
 
@@ -216,4 +219,33 @@ func (g *Games) Compared(voters int) sparse.Pattern {
 // VoterStarts says where each voter's games start, in the order that Sorted gives.
 func (g *Games) VoterStarts(voters int) []int {
 	return sparse.Starts(sparse.Pattern{Cols: voters, Col: g.Voter}.ColumnCounts())
+}
+
+// Until gives the sides of the games up to a time, which must be in order of time.
+func (g *Games) Until(time int64) *Games {
+	count := sort.Search(g.Len(), func(k int) bool { return g.Time[k] > time })
+	return &Games{Items: g.Items, Teams: g.Teams, A: g.A[:count], B: g.B[:count]}
+}
+
+// RenumberContexts replaces each context c by positions[c], which may be ids.Unknown.
+func (g *Games) RenumberContexts(positions []int32) {
+	for k, c := range g.Context {
+		if c != ids.Unknown {
+			g.Context[k] = positions[c]
+		}
+	}
+}
+
+// Days lists the positions of each day's games, day after day. Days start at midnight UTC.
+func (g *Games) Days() [][]int32 {
+	days := map[int64][]int32{}
+	for k, time := range g.Time {
+		day := time - (time%Day+Day)%Day
+		days[day] = append(days[day], int32(k))
+	}
+	lists := make([][]int32, 0, len(days))
+	for _, day := range slices.Sorted(maps.Keys(days)) {
+		lists = append(lists, days[day])
+	}
+	return lists
 }

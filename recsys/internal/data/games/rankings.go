@@ -7,7 +7,6 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
-	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
 // Rankings has one ranking for each voter, or one order of finishing for each race.
@@ -88,36 +87,4 @@ func (r *Rankings) Groups(topK bool) Groups {
 		links.Join(ranking[0], ranking[1:]...)
 	}
 	return links.Groups()
-}
-
-// Persist saves or loads rankings of so many items.
-func (r *Rankings) Persist(a *store.Archive, items int) {
-	a.Float64s("people", &r.Counts, store.Any)
-	a.Require(r.Len() > 0 && slices.Min(r.Counts) > 0, "a ranking's count is not positive")
-	r.Orders.Cols = items
-	length := a.Starts("ranking starts", &r.Orders.Start, r.Len())
-	a.Indices("ranked items", &r.Orders.Col, length, items)
-	if a.Optional("ranking ties", r.Tied != nil) {
-		persistFlags(a, "ranking ties", &r.Tied, length)
-	}
-	for v := range r.Len() {
-		ranking, tied := r.Of(v)
-		a.Require(len(ranking) > 0 && (tied == nil || !tied[0]), "a ranking is empty, or starts with a tie")
-	}
-}
-
-func persistFlags(a *store.Archive, name string, flags *[]bool, length int) {
-	var set []int32
-	for k, flag := range *flags {
-		if flag {
-			set = append(set, int32(k))
-		}
-	}
-	a.Indices(name, &set, store.Any, length)
-	if a.Loading() {
-		*flags = make([]bool, length)
-		for _, k := range set {
-			(*flags)[k] = true
-		}
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
@@ -110,12 +111,12 @@ func Inseparable(items int, batches ...*Games) []int32 {
 	firsts := make([]int32, items)
 	firstWith := map[uint64]int32{}
 	for i, sum := range sums {
-		if _, seen := firstWith[sum]; !seen {
+		if _, seen := firstWith[sum]; !seen || sum == 0 { // an item with no games has no partners
 			firstWith[sum] = int32(i)
 		}
 		firsts[i] = firstWith[sum]
 	}
-	if len(firstWith) == items {
+	if slices.Equal(firsts, ids.Every(items)) {
 		return nil
 	}
 	return firsts

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
@@ -150,7 +151,9 @@ func (p *PairsBuilder) Build() (Pairs, error) {
 		sortTeams(g)
 	}
 	if p.Contexts {
-		g.ContextNames = p.contexts.Sorted(g.Context).Names()
+		all := p.contexts.Sorted(g.Context).Names()
+		g.ContextNames = slices.DeleteFunc(slices.Clone(all), func(name string) bool { return name == "" })
+		g.RenumberContexts(ids.New(g.ContextNames).FindAll(all))
 	}
 	return Pairs{Voters: voters, Items: items, Games: g.Sorted(voters.Len())}, nil
 }

@@ -4,7 +4,7 @@
 // A side's strength s is the sum of its players'. A game has a lead, and its three results have chances in this ratio:
 //
 //	η = s[A] − s[B] + Σ effect·covariate                 (1)  pairings.lead, Model.Chances
-//	win : tie : loss = e^(η/2) : ν : e^(−η/2)            (2)  davidson
+//	win : tie : loss = e^(η/2) : ν : e^(−η/2)            (2)  Davidson
 //
 // With ν = 0 that is P(win) = σ(η). The same log-likelihood then counts a tie as half a win:
 //
@@ -210,7 +210,7 @@ type Fixture struct {
 }
 
 // Chances gives A's chances. A newcomer is an average player, and the players of different groups are equals.
-func (m *Model) Chances(f Fixture) (win, tie, loss float64) {
+func (m *Model) Chances(f Fixture) Chances {
 	lead := 0.0
 	if _, _, apart := m.Groups.Apart(f.A, f.B); !apart {
 		lead = m.strengthOf(f.A) - m.strengthOf(f.B)
@@ -231,11 +231,11 @@ func (m *Model) Chances(f Fixture) (win, tie, loss float64) {
 	if m.Ties {
 		nu = math.Exp(m.Estimates[m.size()-1])
 	}
-	c := davidson(lead, nu)
-	if m.Dispersion == 1 {
-		return c.win, c.tie, c.loss
+	c := Davidson(lead, nu)
+	if m.Dispersion < 1 {
+		return SplitScore(c, m.Dispersion)
 	}
-	return SplitScore(c.win, c.loss, m.Dispersion)
+	return c
 }
 
 func (m *Model) strengthOf(side []int32) (sum float64) {
@@ -246,38 +246,6 @@ func (m *Model) strengthOf(side []int32) (sum float64) {
 	}
 	return sum
 }
-
-// SplitScore gives three chances where half wins give only each side's expected score, p and q. The score's
-// variance is pq − P(tie)/4, and that gives the tie.
-func SplitScore(p, q, dispersion float64) (win, tie, loss float64) {
-	const most = 0.99 // of the weaker side's score
-	tie = min(4*(1-dispersion)*p*q, 2*most*min(p, q))
-	return p - tie/2, tie, q - tie/2
-}
-
-// chances are those of A's three results.
-type chances struct {
-	win, tie, loss float64
-	rest           float64 // the sum in eq. 3, over e^(|η|/2), less 1
-}
-
-// davidson is eq. 2, with its largest term taken out so that none overflows.
-func davidson(lead, nu float64) chances {
-	root := math.Exp(-math.Abs(lead) / 2)
-	rest := nu*root + root*root
-	likelier := 1 / (1 + rest)
-	c := chances{win: likelier, tie: nu * root * likelier, loss: root * root * likelier, rest: rest}
-	if lead < 0 {
-		c.win, c.loss = c.loss, c.win
-	}
-	return c
-}
-
-// mean is the expected slope of eq. 3's first term: a win counts ½, a tie 0 and a loss −½.
-func (c chances) mean() float64 { return (c.win - c.loss) / 2 }
-
-// variance is that of the same slope, and so the curvature in η.
-func (c chances) variance() float64 { return c.win*c.loss + c.tie*(1-c.tie)/4 }
 
 // Persist saves or loads a model of so many items.
 func (m *Model) Persist(a *store.Archive, items int) {

@@ -251,8 +251,8 @@ func TestStyleControlIsTheArenas(t *testing.T) {
 		slope.AddScaledVec(slope, residual, x)
 		bread.SymRankOne(bread, weight*p*(1-p), x)
 		meat.SymRankOne(meat, residual*residual, x)
-		if win, tie, _ := m.Chances(Fixture{A: g.A[k : k+1], B: g.B[k : k+1], Features: g.Features[0][k : k+1]}); math.Abs(win+tie/2-p) > 1e-9 {
-			t.Fatalf("the expected score is %v, want %v", win+tie/2, p)
+		if c := m.Chances(Fixture{A: g.A[k : k+1], B: g.B[k : k+1], Features: g.Features[0][k : k+1]}); math.Abs(c.Win+c.Tie/2-p) > 1e-9 {
+			t.Fatalf("the expected score is %v, want %v", c.Win+c.Tie/2, p)
 		}
 	}
 	if mat.Norm(slope, 2) > 1e-4 {

@@ -33,6 +33,15 @@ func (u uncertainty) ofDifference(i, j int) float64 {
 // estimator is eq. 5 for any middle. With the hessian itself, that is eq. 4.
 type estimator func(middle covariance) (uncertainty, error)
 
+// estimator is exact for few enough items.
+func (p *posterior) estimator(ctx context.Context) (_ estimator, exact bool, err error) {
+	if p.items > mostExact {
+		return p.sampledErrors(ctx), false, nil
+	}
+	estimate, err := p.exactErrors(ctx)
+	return estimate, true, err
+}
+
 var errSingular = errors.New("the games leave some parameter undetermined: use a stronger Penalty")
 
 // exactErrors inverts the hessian.

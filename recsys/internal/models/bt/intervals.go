@@ -14,6 +14,11 @@ import (
 // level is the chance that an interval misses, and that any range of ranks does.
 const level = 0.05
 
+// Multiple is the margin, in standard errors, of normal intervals of which so many are to hold at once.
+func Multiple(together int) float64 {
+	return -distuv.UnitNormal.Quantile(level / 2 / float64(together))
+}
+
 // basis is one account of the uncertainty. An interval is as wide as the widest account makes it: the
 // model's is too narrow if voters have tastes of their own, and a sandwich is for an item with few voters,
 // or with no loss.
@@ -56,14 +61,10 @@ type middles struct {
 	clustered     *voterScores      // may be nil
 }
 
-func (m *Model) setIntervals(ctx context.Context, p *posterior, others middles) (err error) {
-	exact := p.items <= mostExact
-	estimate := p.sampledErrors(ctx)
-	if exact {
-		estimate, err = p.exactErrors(ctx)
-		if err != nil {
-			return err
-		}
+func (m *Model) setIntervals(ctx context.Context, p *posterior, others middles) error {
+	estimate, exact, err := p.estimator(ctx)
+	if err != nil {
+		return err
 	}
 	bases, err := m.setErrors(p.hessian, others, estimate, exact)
 	if err != nil {

@@ -82,18 +82,18 @@ func (p *problem) logLikelihood() (objective float64) {
 		results := &p.results[k]
 		games := results.games()
 		lead := p.lead(k, p.theta)
-		c := davidson(lead, nu)
+		c := Davidson(lead, nu)
 		score := (results[won] - results[lost]) / 2
 		objective += score*lead - games*(math.Abs(lead)/2+math.Log1p(c.rest))
 		p.spread(k, score-games*c.mean(), p.gradient)
 		if p.ties {
 			objective += results[tied] * p.theta[last]
-			p.gradient[last] += results[tied] - games*c.tie
+			p.gradient[last] += results[tied] - games*c.Tie
 		}
 		return moments{
-			lead:  games * c.variance(),
-			cross: -games * c.mean() * c.tie,
-			tie:   games * c.tie * (1 - c.tie),
+			lead:  games * c.Variance(),
+			cross: -games * c.mean() * c.Tie,
+			tie:   games * c.Tie * (1 - c.Tie),
 		}
 	})
 	return objective

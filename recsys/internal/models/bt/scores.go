@@ -20,26 +20,17 @@ type covariance interface {
 	draw(random *rand.PCG, out []float64)
 }
 
-// slopes are those of one game's log-likelihood, in η and in log ν.
-func slopes(result games.Result, c chances) (lead, tie float64) {
-	lead = float64(result)/2 - c.mean()
-	if result == games.Tie {
-		return lead, 1 - c.tie
-	}
-	return lead, -c.tie
-}
-
 // gameScores is Σ g·gᵀ over the games.
 func (p *problem) gameScores() covariance {
 	m := newInformation(p.pairings, p.ties)
 	nu := p.nu()
 	m.fill(func(k int) (sum moments) {
-		c := davidson(p.lead(k, p.theta), nu)
+		c := Davidson(p.lead(k, p.theta), nu)
 		for place, count := range p.results[k] {
 			if p.balance != nil { // a count repeats a game, and a balance scales its slope
 				count *= p.balance[k]
 			}
-			lead, tie := slopes(games.Result(place-1), c)
+			lead, tie := c.Slopes(games.Result(place - 1))
 			sum.lead += count * lead * lead
 			sum.cross += count * lead * tie
 			sum.tie += count * tie * tie
@@ -99,7 +90,7 @@ func (p *problem) voterScores() *voterScores {
 			covariates[effect] = p.covariate(effect, k)
 			lead += p.theta[p.items+effect] * covariates[effect]
 		}
-		inLead, inTie := slopes(g.Result[k], davidson(lead, nu))
+		inLead, inTie := Davidson(lead, nu).Slopes(g.Result[k])
 		weight := p.weight(k)
 		for _, i := range a {
 			add(int(i), weight, inLead)

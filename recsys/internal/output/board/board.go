@@ -22,7 +22,7 @@ import (
 type League interface {
 	Standings() games.Standings
 	Effects(features []string) []bt.Effect
-	Chances(f bt.Fixture) (win, tie, loss float64)
+	Chances(f bt.Fixture) bt.Chances
 }
 
 // Board is a League with its ids.
@@ -56,7 +56,7 @@ func (g Game) Sides() (first, second []string) {
 }
 
 // Forecast gives the first side's chances in any game, as a held-out one needs: see bt.Fixture.
-func (b Board) Forecast(g Game) (win, tie, loss float64) {
+func (b Board) Forecast(g Game) bt.Chances {
 	first, second := g.Sides()
 	f := bt.Fixture{
 		A: b.Items.FindAll(first), B: b.Items.FindAll(second), Advantage: g.Advantage,
@@ -76,7 +76,7 @@ func (b Board) Check(g Game) error {
 		return errors.New("a side is either an item or a team, and not both")
 	case len(first) != len(second) && !b.Unequal:
 		return fmt.Errorf("the sides have %d and %d players, and the model has seen only sides of one size, so it cannot tell what an extra player is worth", len(first), len(second))
-	case g.Context != "" && b.Contexts != nil && b.Contexts.Find(g.Context) == ids.Unknown:
+	case g.Context != "" && b.Contexts.Len() > 0 && b.Contexts.Find(g.Context) == ids.Unknown:
 		return fmt.Errorf("the model has no context %q%s", g.Context, nearest.Hint(g.Context, b.Contexts.Names()))
 	}
 	players := slices.Concat(first, second)
@@ -142,8 +142,7 @@ func (b Board) WinChances(items []string) (dataframe.DataFrame, error) {
 	columns := []series.Series{texts("item", items)}
 	for _, second := range items {
 		columns = append(columns, column(second, items, func(first string) float64 {
-			win, _, _ := b.Forecast(Game{First: first, Second: second})
-			return win
+			return b.Forecast(Game{First: first, Second: second}).Win
 		}))
 	}
 	return dataframe.New(columns...), nil

@@ -39,7 +39,7 @@ func (g Games) Game(k int, swapped bool) Game {
 		game.FirstTeam, game.SecondTeam = g.Names.NamesAt(a), g.Names.NamesAt(b)
 	}
 	if g.Context != nil {
-		game.Context = g.ContextNames[g.Context[k]]
+		game.Context = g.contextName(g.Context[k])
 	}
 	if g.Time != nil {
 		game.Time = time.Unix(g.Time[k], 0).UTC()
@@ -51,6 +51,13 @@ func (g Games) Game(k int, swapped bool) Game {
 		game.Features[name] = sign * g.Features[f][k]
 	}
 	return game
+}
+
+func (g Games) contextName(c int32) string {
+	if c == ids.Unknown {
+		return ""
+	}
+	return g.ContextNames[c]
 }
 
 // hasSides reports whether winners and losers would not say all that the games do.
@@ -100,7 +107,7 @@ func (g Games) Frame(n int, withVoters bool) dataframe.DataFrame {
 		columns = append(columns, column("timestamp", g.Time[:n], func(seconds int64) int { return int(seconds) }))
 	}
 	if g.Context != nil {
-		columns = append(columns, column("context", g.Context[:n], func(c int32) string { return g.ContextNames[c] }))
+		columns = append(columns, column("context", g.Context[:n], g.contextName))
 	}
 	for f, name := range g.FeatureNames {
 		columns = append(columns, series.New(g.Features[f][:n], series.Float, name))

@@ -2,7 +2,6 @@ package board
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/bt"
+	"github.com/prefbook/prefbook/recsys/internal/models/dynamic"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -25,7 +25,7 @@ type Scale struct {
 // The scales.
 var (
 	LogOdds = Scale{Name: "strength", Unit: 1}
-	Elo     = Scale{Name: "rating", Centre: 1000, Unit: 400 / math.Ln10}
+	Elo     = Scale{Name: "rating", Centre: 1000, Unit: dynamic.EloUnit}
 )
 
 // Leaderboard has a row for each ranked item, and a column for each thing that the standings hold.
