@@ -55,6 +55,17 @@ func newPairs(p build.Pairs, notes read.Notes, err error) (*Pairs, error) {
 	}, nil
 }
 
+func (p *Pairs) stored() build.Pairs {
+	return build.Pairs{Voters: p.users, Items: p.items, Games: p.games}
+}
+
+// withCounts gives the games other weights, and leaves out those that get 0.
+func (p *Pairs) withCounts(counts []float64) *Pairs {
+	counting := *p
+	counting.games.Weight = counts
+	return counting.subset(func(k int) bool { return counts[k] > 0 })
+}
+
 // subset keeps the games for which keep is true, and the voters and items that still have one.
 func (p *Pairs) subset(keep func(k int) bool) *Pairs {
 	return p.pick(slices.DeleteFunc(ids.Every(p.Len()), func(k int32) bool { return !keep(int(k)) }))
@@ -62,7 +73,7 @@ func (p *Pairs) subset(keep func(k int) bool) *Pairs {
 
 // pick is subset for the games at the given positions, which ascend.
 func (p *Pairs) pick(positions []int32) *Pairs {
-	kept := build.Pairs{Voters: p.users, Items: p.items, Games: p.games}.Pick(positions)
+	kept := p.stored().Pick(positions)
 	return &Pairs{dataset: p.derived(kept.Voters, kept.Items), games: kept.Games, byUser: kept.Games.Decisive(kept.Voters.Len())}
 }
 

@@ -147,9 +147,9 @@ func TestPartsOfGamesAndRankings(t *testing.T) {
 
 	r := sure(typed("user,item,rank\nu,a,1\nu,b,2\nv,d,5\nv,c,5\nv,b,1\n").Rankings(RankColumns{})).Labelled("Poll")
 	expectSummary(t, r, "b > c = d", "with ties: 1")
-	tied := r.subset(func(v int) bool { return v == 1 })
+	tied := r.withCounts([]float64{0, 1})
 	expectRead(t, "rankings", fmt.Sprint(tied.Label(), tied.Items(), dumpFrame(tied, nil)), "Poll[b c d]v 1 b 1|v 2 c 1|v 2 d 1")
-	if strict := r.subset(func(v int) bool { return v == 0 }); strict.lists.Tied != nil {
+	if strict := r.withCounts([]float64{1, 0}); strict.lists.Tied != nil {
 		t.Errorf("a strict ranking has the ties %v", strict.lists.Tied)
 	}
 }

@@ -45,13 +45,19 @@ func newRankings(r build.Rankings, notes read.Notes, err error) (*Rankings, erro
 	if err != nil {
 		return nil, err
 	}
-	return &Rankings{dataset: dataset{users: r.Voters, items: r.Items, notes: notes}, lists: games.Rankings{Orders: r.Orders, Tied: r.Tied, Counts: r.Counts}}, nil
+	return &Rankings{dataset: dataset{users: r.Voters, items: r.Items, notes: notes}, lists: r.Rankings}, nil
 }
 
-// subset keeps the rankings of the voters for whom keep is true, and the items that are still in one.
-func (r *Rankings) subset(keep func(k int) bool) *Rankings {
-	kept := build.Rankings{Voters: r.users, Items: r.items, Orders: r.lists.Orders, Tied: r.lists.Tied, Counts: r.lists.Counts}.Subset(keep)
-	return &Rankings{dataset: r.derived(kept.Voters, kept.Items), lists: games.Rankings{Orders: kept.Orders, Tied: kept.Tied, Counts: kept.Counts}}
+func (r *Rankings) stored() build.Rankings {
+	return build.Rankings{Voters: r.users, Items: r.items, Rankings: r.lists}
+}
+
+// withCounts gives the rankings other counts, and leaves out those that get 0, with the items that are then in none.
+func (r *Rankings) withCounts(counts []float64) *Rankings {
+	all := r.stored()
+	all.Counts = counts
+	kept := all.Subset(func(v int) bool { return counts[v] > 0 })
+	return &Rankings{dataset: r.derived(kept.Voters, kept.Items), lists: kept.Rankings}
 }
 
 // Labelled returns the same rankings under a label, such as "synthetic", which their summary shows.

@@ -13,8 +13,10 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/models/bt"
 	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/output/board"
 )
 
 // Game is a pairing to predict.
@@ -37,7 +39,7 @@ func (c Chances) String() string {
 }
 
 // PairPredictor is a Model that gives the chances of a game. Of any other, the evaluators take the
-// difference of two scores as the log-odds of a win.
+// difference of two scores as the log-odds of a win, and add up a team's.
 type PairPredictor interface {
 	Model
 	Chances(g Game) (Chances, error)
@@ -51,41 +53,17 @@ type PairFitter interface {
 
 // FitPairsFunc makes a named Fitter of a function of comparisons, for RunPairs.
 func FitPairsFunc(name string, fit func(train *Pairs) Model) Fitter {
-	return Named(name, pairsFit(func(_ context.Context, train *Pairs) (Model, error) { return fit(train), nil }))
+	return namedFit(name, fit)
 }
 
-type pairsFit func(ctx context.Context, train *Pairs) (Model, error)
-
-func (f pairsFit) FitPairsModel(ctx context.Context, train *Pairs) (Model, error) {
-	return f(ctx, train)
-}
-
-func (pairsFit) FitModel(context.Context, *Ratings) (Model, error) {
-	return nil, errOnlyPairs
-}
-
-var errOnlyPairs = errors.New("it learns from comparisons, and not from ratings: use RunPairs")
-
-func fitOnPairs(ctx context.Context, fitter Fitter, train *Pairs) (Model, error) {
-	f, ok := unnamed(fitter).(PairFitter)
-	if !ok {
-		return nil, errors.New("it does not learn from comparisons: use BradleyTerry, PLPA, or FitPairsFunc for a model of your own")
-	}
-	return f.FitPairsModel(ctx, train)
+func (p *Pairs) fitBy(ctx context.Context, fitter Fitter) (Model, error) {
+	const refusal = "it does not learn from comparisons: use BradleyTerry, PLPA, or FitPairsFunc for a model of your own"
+	return fitCounted(ctx, fitter, PairFitter.FitPairsModel, p, refusal)
 }
 
 // RunPairs is Run for comparisons. Each model must be a PairFitter.
 func (c Compare) RunPairs(ctx context.Context, folds ...PairSplit) (*Comparison, error) {
 	return c.run(ctx, "Compare", foldsOfAny(folds))
-}
-
-func foldsOfAny[S AnySplit](splits []S) []fold {
-	folds := make([]fold, len(splits))
-	for k, s := range splits {
-		folds[k] = s.fold()
-		folds[k].source = s
-	}
-	return folds
 }
 
 // RunPairs is Run for comparisons. It hides the latest tenth if they have times, and else a fifth at random.
@@ -94,11 +72,8 @@ func (s Search) RunPairs(ctx context.Context, train *Pairs) (*SearchResult, erro
 	if train.Len() > 0 && train.games.Time != nil && slices.Min(train.games.Time) < slices.Max(train.games.Time) {
 		rule = ByTime{Fraction: 0.1}
 	}
-	validation, err := splitPairs(rule, train)
-	if err != nil {
-		return nil, fmt.Errorf("Search: %w", err)
-	}
-	return s.RunPairsOn(ctx, validation)
+	validation, err := splitCounted[PairSplit](rule, train)
+	return searchOn(ctx, s, validation, err)
 }
 
 // RunPairsOn is RunPairs with validation splits of the caller's.
@@ -108,76 +83,31 @@ func (s Search) RunPairsOn(ctx context.Context, validation ...PairSplit) (*Searc
 
 // FitPairsModel searches, and then fits the best settings on all of train.
 func (s Search) FitPairsModel(ctx context.Context, train *Pairs) (Model, error) {
-	best, err := bestOf(ctx, s, Search.RunPairs, train)
-	if err != nil {
-		return nil, err
-	}
-	return fitOnPairs(ctx, best, train)
+	return fitBest(ctx, s, Search.RunPairs, train)
 }
 
-// fold has the voters as its units, or the games if there are no two voters to test on.
 func (s PairSplit) fold() fold {
 	s.Train = cmp.Or(s.Train, new(Pairs))
 	s.Test = cmp.Or(s.Test, new(Pairs))
-	var results *eval.Results
-	if s.Test.users.Len() > 1 {
-		results = eval.ResultsByVoter("comparisons", s.Test.users, s.Test.voterStarts(), s.Test.games.Weight, s.counts())
-		results.Activity = s.activity()
-	} else {
-		results = eval.ResultsByCase("games", s.Test.games.Weight, s.counts())
-	}
+	results := eval.GameResults(s.Train.stored(), s.Test.stored())
 	results.Predict = s.predict
-	fit := func(ctx context.Context, fitter Fitter) (Model, error) { return fitOnPairs(ctx, fitter, s.Train) }
-	return fold{Fold: results, metric: LogLoss{}, fit: fit}
-}
-
-// activity gives each test voter's number of training games.
-func (s PairSplit) activity() func(voter int) int {
-	start := s.Train.voterStarts()
-	return func(voter int) int {
-		u := s.Train.users.Find(s.Test.users.Name(voter))
-		if u == ids.Unknown {
-			return 0
-		}
-		return wholeCount(s.Train.games.Weight[start[u]:start[u+1]])
-	}
-}
-
-func (s PairSplit) counts() eval.Counts {
-	test := &s.Test.games
-	c := eval.Counts{Cases: wholeCount(test.Weight)}
-	if s.Train.Len() == 0 {
-		return c
-	}
-	for _, u := range s.Train.users.FindAll(s.Test.users.Names()) {
-		if u == ids.Unknown {
-			c.UnknownUsers++
-		}
-	}
-	inTrain := s.Train.items.FindAll(s.Test.items.Names())
-	unknown := 0.0
-	for k, weight := range test.Weight {
-		if inTrain[test.A[k]] == ids.Unknown || inTrain[test.B[k]] == ids.Unknown {
-			unknown += weight
-		}
-	}
-	c.UnknownItems = int(math.Round(unknown))
-	return c
+	return countedFold(results, s.Train)
 }
 
 func (s PairSplit) predict(ctx context.Context, m eval.Model) ([]eval.Row, error) {
+	if _, ok := m.Original.(*PLPAModel); ok && s.Test.games.Teams != nil {
+		return nil, errPLPATeams
+	}
 	if s.leaksInto(m) {
 		return nil, errLeak
 	}
 	chances := chancesOf(ctx, m)
-	test := &s.Test.games
-	return eval.GameRows(ctx, &s.Train.games, test, func(k int, swapped bool) ([3]float64, error) {
+	forecaster := eval.Forecaster{Ask: func(k int, swapped bool) ([3]float64, error) {
 		c, err := chances(Game(s.Test.named().Game(k, swapped)))
 		return [3]float64{eval.Loss: c.Loss, eval.Tie: c.Tie, eval.Win: c.Win}, err
-	})
+	}}
+	return eval.GameRows(ctx, &s.Train.games, &s.Test.games, forecaster)
 }
-
-var errLeak = errors.New("the model has seen the test set: fit on the split's Train")
 
 // leaksInto recognises a built-in model that was fitted on both parts together. A game may recur, so one
 // that is in both parts proves nothing.
@@ -185,44 +115,23 @@ func (s PairSplit) leaksInto(m eval.Model) bool {
 	if s.Train.Len() == 0 {
 		return false
 	}
+	both := s.Train.games.Appearances() + s.Test.games.Appearances()
 	switch m := m.Original.(type) {
-	case *BradleyTerryModel:
-		all := floats.Sum(s.Train.games.Weight) + floats.Sum(s.Test.games.Weight)
-		return math.Abs(floats.Sum(m.fit.Games)/2-all) < 1e-9*all
+	case interface{ appearances() float64 }:
+		return math.Abs(m.appearances()-both) < 1e-9*both
 	case *PLPAModel:
 		train := scoring.Data{Users: s.Train.users, Items: s.Train.items}
 		train.Pattern = s.Train.games.Compared(s.Train.users.Len())
-		return m.train == nil && s.Test.within(m.trainingCells()) && !s.Test.within(train)
+		return m.train == nil && eval.Within(s.Test.stored(), m.trainingCells()) && !eval.Within(s.Test.stored(), train)
 	}
 	return false
-}
-
-// within reports whether every voter has seen both items of each of their games.
-func (p *Pairs) within(seen scoring.Data) bool {
-	users := seen.Users.FindAll(p.users.Names())
-	items := seen.Items.FindAll(p.items.Names())
-	if slices.Contains(users, ids.Unknown) {
-		return false
-	}
-	for k, voter := range p.games.Voter {
-		_, first := seen.Find(int(users[voter]), items[p.games.A[k]])
-		_, second := seen.Find(int(users[voter]), items[p.games.B[k]])
-		if !first || !second {
-			return false
-		}
-	}
-	return true
 }
 
 // chancesOf finds how to ask any model about a game.
 func chancesOf(ctx context.Context, m eval.Model) func(g Game) (Chances, error) {
 	switch model := m.Original.(type) {
-	case *DynamicModel:
-		return func(g Game) (Chances, error) { return model.forecast(g), nil }
-	case *BradleyTerryModel:
-		return func(g Game) (Chances, error) { return model.forecast(g), nil }
-	case *PLPAModel:
-		return func(g Game) (Chances, error) { return model.forecast(g), nil }
+	case *BradleyTerryModel, *DynamicModel, *PLPAModel: // and no type that embeds one, as it may have Chances of its own
+		return func(g Game) (Chances, error) { return model.(interface{ forecast(Game) Chances }).forecast(g), nil }
 	case PairPredictor:
 		return model.Chances
 	case *trainedModel:
@@ -230,11 +139,13 @@ func chancesOf(ctx context.Context, m eval.Model) func(g Game) (Chances, error) 
 		return chancesOf(ctx, m)
 	}
 	return func(g Game) (Chances, error) {
-		scores, err := m.Ask(ctx, g.Voter, []string{g.First, g.Second})
+		first, second := board.Game(g).Sides()
+		scores, err := m.Ask(ctx, g.Voter, slices.Concat(first, second))
 		if err != nil {
 			return Chances{}, err
 		}
-		return Chances{Win: logistic(scores[0] - scores[1]), Loss: logistic(scores[1] - scores[0])}, nil
+		c := bt.Davidson(floats.Sum(scores[:len(first)])-floats.Sum(scores[len(first):]), 0)
+		return Chances{Win: c.Win, Loss: c.Loss}, nil
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
+	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 )
 
 // Holdout hides some of each user's ratings. Every user keeps at least one to train on.
@@ -64,11 +65,18 @@ func (s KFold) Split(r *Ratings) (Folds, error) {
 	if err := checkFit(s, r); err != nil {
 		return nil, err
 	}
-	if s.K == 1 {
-		return nil, errors.New("KFold.K is 1, and must be at least 2; Holdout makes a single split")
+	k, err := s.parts()
+	if err != nil {
+		return nil, err
 	}
-	k := cmp.Or(s.K, 5)
 	return foldsOf(r, "KFold", k, k, s.Seed, func(int) split.Side { return split.Test })
+}
+
+func (s KFold) parts() (int, error) {
+	if s.K == 1 {
+		return 0, errors.New("KFold.K is 1, and must be at least 2; Holdout or RandomSplit makes a single split")
+	}
+	return cmp.Or(s.K, 5), settings.Check(s)
 }
 
 // GivenN trains on N random ratings of each user, and tests on the rest. Users with too few are left out.

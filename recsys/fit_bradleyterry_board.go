@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/go-gota/gota/dataframe"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
@@ -68,6 +69,9 @@ func (m *ranked) Explain(user, item string) dataframe.DataFrame {
 		return []reason{{"its strength in everyone's comparisons", item, m.board.Standings().Strengths[i]}}
 	})
 }
+
+// appearances adds up the games of all the players.
+func (m *ranked) appearances() float64 { return floats.Sum(m.board.Standings().Games) }
 
 // cardWith describes the model, with its effects and its leaderboard.
 func (m *ranked) cardWith(facts ...show.Fact) show.Card {

@@ -100,12 +100,12 @@ func (s Elo) FitPairsModel(ctx context.Context, train *Pairs) (Model, error) {
 
 // FitModel refuses ratings, which are no games in time.
 func (DynamicBradleyTerry) FitModel(context.Context, *Ratings) (Model, error) {
-	return nil, fmt.Errorf("DynamicBradleyTerry: %w", errOnlyPairs)
+	return nil, fmt.Errorf("DynamicBradleyTerry: %w", errNotRatings)
 }
 
 // FitModel refuses ratings, which are no games in time.
 func (Elo) FitModel(context.Context, *Ratings) (Model, error) {
-	return nil, fmt.Errorf("Elo: %w", errOnlyPairs)
+	return nil, fmt.Errorf("Elo: %w", errNotRatings)
 }
 
 func fitDynamic(ctx context.Context, s dynamicFitter, title string, train *Pairs) (*DynamicModel, error) {
@@ -147,11 +147,6 @@ func (m *DynamicModel) Update(ctx context.Context, later *Pairs) (*DynamicModel,
 	updated := *m
 	updated.engine = updated.use(t)
 	return &updated, nil
-}
-
-// UpdatePairsModel is Update for the PairUpdater interface.
-func (m *DynamicModel) UpdatePairsModel(ctx context.Context, later *Pairs) (Model, error) {
-	return asModel(m.Update(ctx, later))
 }
 
 // LeaderboardAt is the Leaderboard at any time, from the games up to then and no later ones.

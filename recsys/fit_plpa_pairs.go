@@ -43,6 +43,8 @@ func (s PLPA) FitPairsModel(ctx context.Context, train *Pairs) (Model, error) {
 	return asModel(s.FitPairs(ctx, train))
 }
 
+var errPLPATeams = errors.New("PLPA compares single items, and these sides are teams: use BradleyTerry{}")
+
 func (s PLPA) checkPairs(train *Pairs) error {
 	switch {
 	case train.Len() == 0:
@@ -50,7 +52,7 @@ func (s PLPA) checkPairs(train *Pairs) error {
 	case len(train.byUser.Winner) == 0:
 		return errors.New("PLPA learns from wins, and every comparison here is a tie: BradleyTerry{} models ties")
 	case train.games.Teams != nil:
-		return errors.New("PLPA compares single items, and these sides are teams: use BradleyTerry{}")
+		return errPLPATeams
 	case s.Counts:
 		return errors.New("PLPA.Counts applies to Fit, and not to comparisons")
 	case s.Tolerance != 0 && !s.Published:
@@ -72,8 +74,8 @@ func (s PLPA) tryBoth(ctx context.Context, train *Pairs) (mixed bool, err error)
 	if err != nil {
 		return false, err
 	}
-	mixes := pairsFit(func(ctx context.Context, train *Pairs) (Model, error) { return asModel(s.fitMixes(ctx, train)) })
-	classes := pairsFit(func(ctx context.Context, train *Pairs) (Model, error) {
+	mixes := ownFit[*Pairs](func(ctx context.Context, train *Pairs) (Model, error) { return asModel(s.fitMixes(ctx, train)) })
+	classes := ownFit[*Pairs](func(ctx context.Context, train *Pairs) (Model, error) {
 		m, _, err := s.fitClasses(ctx, train, usualPairClasses)
 		return asModel(m, err)
 	})

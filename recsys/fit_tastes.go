@@ -168,5 +168,3 @@ func (t *Tastes) card() show.Card {
 	card.Tables = append(card.Tables, Show(t.Disagreements(disagreements)).grid("The chance that an item wins, where the classes differ most"))
 	return card
 }
-
-func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -123,3 +123,5 @@ func TestPLPAOfPairsMixesClassesWhereVotersDo(t *testing.T) {
 		t.Errorf("the log-loss is %.4f, and with one class a voter %.4f", chosen, classes)
 	}
 }
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }

@@ -56,6 +56,15 @@ func (g *Games) HasUnequalSides() bool {
 	return false
 }
 
+// Appearances adds up the games of all the players.
+func (g *Games) Appearances() (total float64) {
+	for k, weight := range g.Weight {
+		a, b := g.Sides(k)
+		total += weight * float64(len(a)+len(b))
+	}
+	return total
+}
+
 // ItemLists gives the slices that hold the items' numbers, for renumbering them in place.
 func (g *Games) ItemLists() [][]int32 {
 	if g.Teams == nil {

@@ -90,15 +90,14 @@ type Results struct {
 	units      *ids.Index
 	rowsOf     func(unit int, visit func(row int, weight float64))
 	counts     Counts
+	activity   func(unit int) int // its number of training cases; may be nil
 
 	// Predict asks a model about every row.
 	Predict func(ctx context.Context, m Model) ([]Row, error)
-	// Activity is a unit's number of training cases. It may be nil.
-	Activity func(unit int) int
 }
 
-// ResultsByVoter is a fold whose units are voters. Voter v has the rows start[v]:start[v+1].
-func ResultsByVoter(noun string, voters *ids.Index, start []int, weights []float64, counts Counts) *Results {
+// resultsByVoter is a fold whose units are voters. Voter v has the rows start[v]:start[v+1].
+func resultsByVoter(noun string, voters *ids.Index, start []int, weights []float64, counts Counts) *Results {
 	rowsOf := func(v int, visit func(int, float64)) {
 		for row := start[v]; row < start[v+1]; row++ {
 			visit(row, weights[row])
@@ -107,8 +106,8 @@ func ResultsByVoter(noun string, voters *ids.Index, start []int, weights []float
 	return &Results{noun: noun, unit: "voters", units: voters, rowsOf: rowsOf, counts: counts}
 }
 
-// ResultsByCase is a fold in which each game or ranking is a unit, also where a row stands for several.
-func ResultsByCase(noun string, weights []float64, counts Counts) *Results {
+// resultsByCase is a fold in which each game or ranking is a unit, also where a row stands for several.
+func resultsByCase(noun string, weights []float64, counts Counts) *Results {
 	const spare = 200_000
 	cases := split.Cut(weights, spare)
 	rowsOf := func(k int, visit func(int, float64)) { visit(cases.Case(k)) }
@@ -172,7 +171,7 @@ func (f *Results) Observe(ctx context.Context, m Model, _ []Measure) (Observatio
 			})
 		})
 	}
-	return Observation{Counts: f.counts, Fill: fill, Cost: func(int) int { return 1 }, Activity: f.Activity}, nil
+	return Observation{Counts: f.counts, Fill: fill, Cost: func(int) int { return 1 }, Activity: f.activity}, nil
 }
 
 // Bin is one point of a calibration curve.

@@ -1,70 +1,80 @@
 package split
 
 import (
+	"fmt"
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
 )
 
-// Rows cuts rows that stand for many games or people into their cases, so that a split can send some to
-// each side. Kept whole, a row of wins and a row of losses would be tested against each other.
-// Row r has the cases start[r]:start[r+1], which share its count equally.
-type Rows struct {
-	counts []float64
-	start  []int
+// Counted is comparisons or rankings, as a rule takes them: a row may stand for many games or people.
+type Counted struct {
+	Noun   string
+	Counts []float64
+	Bytes  float64 // of a copy
+	// Voters describes the rows. If it has none, each person is a voter.
+	Voters Cases
 }
 
-// Cut makes a case of each unit of each count. Where that would add more than spare cases, the large
-// counts are cut into fewer and heavier ones.
-func Cut(counts []float64, spare int) Rows {
-	extra := 0.0
-	for _, count := range counts {
-		extra += max(count-1, 0)
-	}
-	kept := min(float64(spare)/max(extra, 1), 1)
-	start := make([]int, len(counts)+1)
-	for r, count := range counts {
-		start[r+1] = start[r] + 1 + int(kept*max(count-1, 0))
-	}
-	return Rows{counts, start}
+// Parts says how much of each row's count is on each side.
+type Parts struct{ Train, Test []float64 }
+
+// cut makes a case of each game or person, so that a row with a count can be on both sides.
+func (c Counted) cut(copies int) (Rows, error) {
+	const spareCases, perCase = 4_000_000, 32 // a place in a shuffle, a time and a side
+	rows := Cut(c.Counts, spareCases)
+	return rows, memory.Check("splitting the "+c.Noun, float64(copies)*c.Bytes+perCase*float64(rows.Len()))
 }
 
-// Len is the number of cases.
-func (r Rows) Len() int { return r.start[len(r.counts)] }
-
-// Case gives the row that a case is part of, and its weight.
-func (r Rows) Case(k int) (row int, weight float64) {
-	row, first := slices.BinarySearch(r.start, k)
-	if !first {
-		row--
+// Split applies a rule.
+func (c Counted) Split(rule func(Cases) ([]Side, error)) (Parts, error) {
+	rows, err := c.cut(1)
+	if err != nil {
+		return Parts{}, err
 	}
-	return row, r.counts[row] / float64(r.start[row+1]-r.start[row])
-}
-
-// Cases turns a description of the rows into one of their cases.
-func (r Rows) Cases(rows Cases) Cases {
-	cases := Cases{Start: make([]int, len(rows.Start))}
-	for u, row := range rows.Start {
-		cases.Start[u] = r.start[row]
-	}
-	for row, moment := range rows.Times {
-		for range r.start[row+1] - r.start[row] {
-			cases.Times = append(cases.Times, moment)
+	var cases Cases
+	if c.Voters.Start != nil {
+		cases = rows.Cases(c.Voters)
+	} else {
+		for person := range rows.Len() + 1 {
+			cases.Start = append(cases.Start, person)
 		}
 	}
-	return cases
+	sides, err := rule(cases)
+	if err != nil {
+		return Parts{}, err
+	}
+	return c.divide(rows, sides)
 }
 
-// On is how much of each row's count is on one side, given the side of each case.
-func (r Rows) On(side Side, sides []Side) []float64 {
-	counts := make([]float64, len(r.counts))
-	for row, count := range r.counts {
-		own := sides[r.start[row]:r.start[row+1]]
-		found := 0
-		for _, s := range own {
-			if s == side {
-				found++
-			}
-		}
-		counts[row] = count * float64(found) / float64(len(own))
+// Folds cuts each voter's cases into k parts, or else all the people.
+func (c Counted) Folds(k int, seed int64) ([]Parts, error) {
+	rows, err := c.cut(k)
+	if err != nil {
+		return nil, err
 	}
-	return counts
+	cases := Cases{Start: []int{0, rows.Len()}}
+	if c.Voters.Start != nil {
+		cases = rows.Cases(c.Voters)
+	}
+	sides := cases.Folds(k, seed, func(int) Side { return Test })
+	folds := make([]Parts, k)
+	for f := 0; f < k && err == nil; f++ {
+		folds[f], err = c.divide(rows, sides(f))
+	}
+	return folds, err
 }
+
+func (c Counted) divide(rows Rows, sides []Side) (Parts, error) {
+	p := Parts{rows.On(Train, sides), rows.On(Test, sides)}
+	if slices.Max(p.Train) == 0 || slices.Max(p.Test) == 0 {
+		return p, fmt.Errorf("this leaves %d %s to train on and %d to test on, and needs some of each", Total(p.Train), c.Noun, Total(p.Test))
+	}
+	return p, nil
+}
+
+// Total is the sum of some counts, to the nearest whole number.
+func Total(counts []float64) int { return int(math.Round(floats.Sum(counts))) }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -16,10 +17,8 @@ var ErrNoRankings = errors.New("there are no rankings")
 
 // Rankings has one ranking for each voter.
 type Rankings struct {
-	Voters, Items *ids.Index
-	Orders        sparse.Pattern // voters × items; a row is best first, with tied items ascending
-	Tied          []bool         // beside Orders.Col: the item ties with the one before it; nil if none does
-	Counts        []float64      // how many people each voter stands for
+	Voters, Items  *ids.Index
+	games.Rankings // tied items are ascending
 }
 
 // Subset copies the rankings for which keep is true, and the items that are still in one.
@@ -62,7 +61,8 @@ func (r *Rankings) settleTies() {
 // FromRanks orders each user's items by their values, lowest first. A voter who is not in counts stands for one.
 func FromRanks(ranks Ratings, counts map[string]float64) Rankings {
 	m := ranks.ByUser
-	r := Rankings{Voters: ranks.Users, Items: ranks.Items, Tied: make([]bool, 0, m.Len())}
+	r := Rankings{Voters: ranks.Users, Items: ranks.Items}
+	r.Tied = make([]bool, 0, m.Len())
 	r.Orders = sparse.Pattern{Cols: m.Cols, Start: m.Start, Col: make([]int32, 0, m.Len())}
 	r.Counts = make([]float64, 0, m.Rows())
 	var order []int32
@@ -133,13 +133,8 @@ func (b *RankingsBuilder) Build() (Rankings, error) {
 		return Rankings{}, ErrNoRankings
 	}
 	items := b.Items.Sorted(b.ranked)
-	r := Rankings{
-		Voters: ids.New(ids.Numbered(len(b.counts))),
-		Items:  items,
-		Orders: sparse.Pattern{Cols: items.Len(), Start: sparse.Starts(b.lengths), Col: b.ranked},
-		Tied:   b.tied,
-		Counts: b.counts,
-	}
+	orders := sparse.Pattern{Cols: items.Len(), Start: sparse.Starts(b.lengths), Col: b.ranked}
+	r := Rankings{Voters: ids.New(ids.Numbered(len(b.counts))), Items: items, Rankings: games.Rankings{Orders: orders, Tied: b.tied, Counts: b.counts}}
 	r.settleTies()
 	return r, nil
 }
