@@ -159,6 +159,7 @@ var refusals = []struct {
 
 	{"1,2,3,4\n", `}.Pairs(recsys.PairColumns{})`, []string{"1:2>3", "1:2>3"}},
 	{"home,away,result,referee\np,q,H,r\nq,r,A,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r"}},
+	{"player1,player2,player3,player4,result\np,q,r,s,first\n", `}.Pairs(recsys.PairColumns{})`, []string{"p+q*>r+s"}},
 	{"winner,loser,score\np,q,2-1\nq,r,1-1\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
 	{"winner,loser,winner_points,loser_points\np,q,2,1\nq,r,7,7\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
 	{"winner,loser,result\np,q,win\nq,r,stalemate\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q", "p>q q=r", "p>q q>r"}},

@@ -16,14 +16,15 @@ func dumpGames(p *Pairs, err error) string {
 	var rows []string
 	g := p.games
 	for k := range g.Len() {
-		row := p.items.Name(int(g.A[k]))
+		a, b := g.Sides(k)
+		row := strings.Join(p.items.NamesAt(a), "+")
 		if p.HasVoters() {
 			row = p.users.Name(int(g.Voter[k])) + ":" + row
 		}
 		if g.Advantage[k] {
 			row += "*"
 		}
-		rows = append(rows, row+string("<=>"[g.Result[k]+1])+p.items.Name(int(g.B[k])))
+		rows = append(rows, row+string("<=>"[g.Result[k]+1])+strings.Join(p.items.NamesAt(b), "+"))
 	}
 	return strings.Join(rows, " ")
 }
@@ -66,8 +67,8 @@ func TestLayoutsOfGames(t *testing.T) {
 		{"home,away,result,country\np,q,H,p\nq,r,A,p\n", "p*>q q*<r"},
 		{"home,away,result,round\n1,2,H,3\n2,3,A,1\n", "1*>2 2*<3"},
 
-		{"player1,player2,player3,player4,score1,score2\np,q,r,s,6,3\n", `error: "player3", column "player4"`},
-		{"a1,a2,winner,winner partner,loser,loser partner\n1,1,p,q,r,s\n1,1,q,s,p,r\n1,1,r,p,s,q\n", `error: "winner partner", column "loser partner"`},
+		{"player1,player2,player3,player4,score1,score2,score3,score4\np,q,r,s,6,3,2,1\n", `error: "player3", column "player4"`},
+		{"a1,a2,winner,winner partner,loser,loser partner\n1,1,p,q,r,s\n1,1,q,s,p,r\n1,1,r,p,s,q\n", "p+q>r+s p+r>q+s q+s>p+r"},
 		{"winner,loser,result\np,q,win\nq,r,loss\n", "error: line 3…winner lost"},
 		{sided("left,right,winner", "left", "abandoned", "right"), `error: line 3…"abandoned"…PairColumns.FirstWon`},
 		{sided("left,right,winner", "p", "", "r"), `error: line 3…the result ""`},

@@ -70,7 +70,9 @@ type Columns struct{ User, Item, Rating, Time, Step string }
 
 // PairColumns is [Columns] for comparisons. They take one of three layouts: Winner and Loser; First,
 // Second and Result; or First, Second, FirstScore and SecondScore. All other columns are optional.
-// Beside Winner and Loser, a result or scores say only which games were ties.
+// Beside Winner and Loser, a result or scores say only which games were ties. A side may be a team: a list
+// in one cell, or a column for each player, as in "player1 + player2". A fourth layout has a row for each
+// player of each game: Game, Player, perhaps Team, and that player's Result or Score.
 type PairColumns struct {
 	User          string // who voted
 	Winner, Loser string
@@ -88,6 +90,11 @@ type PairColumns struct {
 
 	// FirstWon, SecondWon and Tied are the cells of Result, where they are not the usual ones.
 	FirstWon, SecondWon, Tied []string
+
+	Context   string // such as the surface or the map, on which DynamicBradleyTerry lets a strength depend; it is never found unasked
+	Separator string // between the players in a side's cell; by default it is found if players change partners, and "-" is none
+
+	Game, Player, Team, Score string // for a row for each player; the team with the higher Score wins
 }
 
 // ClickColumns is [Columns] for a log with one row for each item that was shown. Session tells one of a

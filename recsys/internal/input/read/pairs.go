@@ -26,13 +26,15 @@ type gameReader struct {
 	numbers  [gameRoles]table.Numbers // for the scores and the counts
 	clock    table.Clock
 	features []feature
-	game     build.Game // the current row's
+	teams    *teamReader // nil if each side is one item
+	game     build.Game  // the current row's
 	builder  *build.PairsBuilder
 
 	anonymous, unplayed, uncounted, alone int // rows left out
 }
 
 // Pairs reads one game a row: a winner and a loser, or two sides with a result or with their scores.
+// Or it reads a row for each player of each game.
 func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 	defer s.advise(&err, "Pairs", c)
 	t, err := s.open(3)
@@ -40,6 +42,14 @@ func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 		return build.Pairs{}, nil, err
 	}
 	defer t.Close()
+	if !s.NoHeader && !isNamed(c.Winner, c.Loser, c.First, c.Second, c.Game, c.Player) {
+		c = withTeamColumns(t.HeaderCandidates()[0], c)
+	}
+	if l, ok := lineupLayout(t, c); ok {
+		pairs, notes, err := s.readLineups(t, l, c)
+		dropFalseAdvantage(&pairs, &notes)
+		return pairs, notes, err
+	}
 	l, at, err := s.locateGames(t, c)
 	if err != nil {
 		return build.Pairs{}, nil, err
@@ -58,6 +68,7 @@ func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 		}
 	}
 	notes := columnNotes(t, l, at)
+	r.teams.note(&notes)
 	notes.Count(anonymousNote, r.anonymous)
 	notes.Count("games with no result, left out", r.unplayed)
 	notes.Count("rows with a count of 0, left out", r.uncounted)
@@ -70,12 +81,18 @@ func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 		return build.Pairs{}, nil, table.Refuse(problem, table.If("they are", t.Naming(l, at, atVoter, atFirst, atSecond)))
 	}
 	pairs, err := r.builder.Build()
-	if r.sided && !isNamed(c.Neutral) && listsWinnersFirst(&pairs.Games) {
-		clear(pairs.Games.Advantage)
-		pairs.Games = pairs.Games.Sorted(pairs.Voters.Len())
-		notes = append(notes, show.Fact{Label: "sides", Value: "in the order of the result, so neither has an advantage"})
+	if !isNamed(c.Neutral) {
+		dropFalseAdvantage(&pairs, &notes)
 	}
 	return pairs, notes, err
+}
+
+func dropFalseAdvantage(pairs *build.Pairs, notes *Notes) {
+	if pairs.Games.HasAdvantage() && listsWinnersFirst(&pairs.Games) {
+		clear(pairs.Games.Advantage)
+		pairs.Games = pairs.Games.Sorted(pairs.Voters.Len())
+		*notes = append(*notes, show.Fact{Label: "sides", Value: "in the order of the result, so neither has an advantage"})
+	}
 }
 
 func (r *gameReader) prepare(s Source, l table.Layout, c PairColumns) (err error) {
@@ -101,6 +118,8 @@ func (r *gameReader) prepare(s Source, l table.Layout, c PairColumns) (err error
 	}
 	r.game = build.Game{Result: games.AWins, Advantage: r.sided, Weight: 1, Features: make([]float64, len(r.features))}
 	r.builder = build.NewPairsBuilder(r.Name, r.at[atGameTime] != table.None, slices.Clone(c.Features))
+	r.teams = newTeamReader(r.Table, r.at, c.Separator)
+	r.builder.Teams, r.builder.Contexts = r.teams != nil, r.at[atContext] != table.None
 	switch {
 	case !r.sided && max(r.at[atResult], r.at[atFirstScore], r.at[atSecondScore]) != table.None:
 		r.ties = newTieReader(r.Table, l, r.at, c)
@@ -125,7 +144,9 @@ func (r *gameReader) add(cells []string, line int) (err error) {
 	}
 	g.A = cells[r.at[atFirst]]
 	g.B = cells[r.at[atSecond]]
-	if g.A == g.B && g.A != "" {
+	if r.teams != nil {
+		r.teams.read(cells, &g.Teams)
+	} else if g.A == g.B && g.A != "" {
 		r.alone++
 		return nil
 	}
@@ -148,7 +169,7 @@ func (r *gameReader) add(cells []string, line int) (err error) {
 		return nil
 	}
 	for _, c := range []int{r.at[atVoter], r.at[atFirst], r.at[atSecond]} {
-		if c != table.None && ids.Check(cells[c]) != nil {
+		if c != table.None && r.teams == nil && ids.Check(cells[c]) != nil {
 			return r.CellError(line, c, err)
 		}
 	}
@@ -195,6 +216,9 @@ func (r *gameReader) readResult(cells []string) (column int, err error) {
 // readDetails reads the optional columns, and returns the column of any error.
 func (r *gameReader) readDetails(cells []string) (column int, err error) {
 	g := &r.game
+	if c := r.at[atContext]; c != table.None {
+		g.Context = contextIn(table.Row{Cells: cells}, c)
+	}
 	if c := r.at[atCount]; c != table.None {
 		g.Weight, err = r.numbers[atCount].Parse(cells[c])
 		if err != nil {

@@ -21,10 +21,16 @@ func checkPlayers(t *table.Table, l table.Layout, at []int) error {
 	if others == nil || first.Given != "" && second.Given != "" {
 		return nil
 	}
-	problem := t.ColumnsError("the sides would be %s and %s, but there are more players in %s, and a side is one item",
+	problem := t.ColumnsError("the sides would be %s and %s, but there are more players in %s",
 		t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]), listColumns(t, others))
-	if len(others)%2 == 0 { // as two teams have
-		return problem
+	if players := slices.Sorted(slices.Values(append(others, at[:atSecond+1]...))); len(players)%2 == 0 { // as two teams have
+		names := make([]string, len(players))
+		for k, column := range players {
+			names[k] = t.Given(column)
+		}
+		half := len(names) / 2
+		teams := table.Settings{first.Setting: strings.Join(names[:half], table.Joiner), second.Setting: strings.Join(names[half:], table.Joiner)}
+		return table.Refuse(problem, table.If("they are two teams, in that order", teams))
 	}
 	return table.Refuse(problem, table.If("those take no part in the game", t.Naming(l, at, atFirst, atSecond)))
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -17,6 +18,8 @@ type PairColumns struct {
 	Neutral, Time              string
 	Features                   []string
 	FirstWon, SecondWon, Tied  []string
+	Context, Separator         string
+	Game, Player, Team, Score  string
 }
 
 // The order of the roles in each layout of games. A layout ignores those that it lacks.
@@ -30,6 +33,7 @@ const (
 	atCount
 	atGameTime
 	atNeutral
+	atContext
 	gameRoles
 )
 
@@ -46,16 +50,17 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 	shared[atVoter] = voter
 	shared[atCount] = table.Role{Setting: "PairColumns.Count", Given: c.Count, Holds: "counts", Names: multipleNames, Optional: true}
 	shared[atGameTime] = table.Role{Setting: "PairColumns.Time", Given: c.Time, Holds: "times", Names: timeNames, Optional: true}
+	shared[atContext] = contextRole(c)
 
 	winners := slices.Clone(shared)
-	winners[atFirst] = table.Role{Setting: "PairColumns.Winner", Given: c.Winner, Holds: "winners", Names: winnerNames, Position: 1}
-	winners[atSecond] = table.Role{Setting: "PairColumns.Loser", Given: c.Loser, Holds: "losers", Names: loserNames, Position: 2}
+	winners[atFirst] = table.Role{Setting: "PairColumns.Winner", Given: c.Winner, Holds: "winners", Names: winnerNames, Position: 1, Joins: true}
+	winners[atSecond] = table.Role{Setting: "PairColumns.Loser", Given: c.Loser, Holds: "losers", Names: loserNames, Position: 2, Joins: true}
 	winners[atResult] = table.Role{Setting: "PairColumns.Result", Given: c.Result, Holds: "any ties", Optional: true}
 	winners[atFirstScore] = table.Role{Setting: "PairColumns.FirstScore", Given: c.FirstScore, Holds: "winners' scores", Names: winnerScoreNames, Optional: true}
 	winners[atSecondScore] = table.Role{Setting: "PairColumns.SecondScore", Given: c.SecondScore, Holds: "losers' scores", Names: loserScoreNames, Optional: true}
 
-	shared[atFirst] = table.Role{Setting: "PairColumns.First", Given: c.First, Holds: "first sides", Names: firstNames}
-	shared[atSecond] = table.Role{Setting: "PairColumns.Second", Given: c.Second, Holds: "second sides", Names: secondNames}
+	shared[atFirst] = table.Role{Setting: "PairColumns.First", Given: c.First, Holds: "first sides", Names: firstNames, Joins: true}
+	shared[atSecond] = table.Role{Setting: "PairColumns.Second", Given: c.Second, Holds: "second sides", Names: secondNames, Joins: true}
 	shared[atNeutral] = table.Role{Setting: "PairColumns.Neutral", Given: c.Neutral, Holds: "neutral ground", Names: neutralNames, Optional: true}
 	results := slices.Clone(shared)
 	results[atResult] = table.Role{Setting: "PairColumns.Result", Given: c.Result, Holds: "results", Names: resultNames}
@@ -87,6 +92,19 @@ func (s Source) gameLayouts(c PairColumns) ([]table.Layout, error) {
 		return nil, errors.New("PairColumns takes Winner and Loser; or First, Second and Result; or First, Second, FirstScore and SecondScore")
 	}
 	return layouts, nil
+}
+
+// contextRole is read only if the caller names it.
+func contextRole(c PairColumns) table.Role {
+	return table.Role{Setting: "PairColumns.Context", Given: cmp.Or(c.Context, table.Ignore), Holds: "contexts", Optional: true}
+}
+
+// contextIn is empty for a game that has none.
+func contextIn(row table.Row, column int) string {
+	if cell := row.Cell(column); !table.IsMissing(cell) {
+		return cell
+	}
+	return ""
 }
 
 func isNamed(settings ...string) bool {

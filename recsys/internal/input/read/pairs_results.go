@@ -88,11 +88,7 @@ func (p *resultParser) learn(result games.Result, spellings ...string) {
 
 // learnSides adds the usual words for a side, and the names of the sides' columns.
 func (p *resultParser) learnSides(t *table.Table, at []int) {
-	var first, second []string
-	if t.Header != nil {
-		first = table.Words(t.Header[at[atFirst]])
-		second = table.Words(t.Header[at[atSecond]])
-	}
+	first, second := sideWords(t, at[atFirst], 0), sideWords(t, at[atSecond], 1)
 	home := games.AWins
 	if overlap(firstWins, second) { // the caller put the home side second
 		home = games.BWins
