@@ -22,6 +22,7 @@ type Pairs struct {
 	dataset              // the users are voters, or the one user "all"; ids are in the order of ids.Compare
 	games   games.Games  // in the order of Games.Sorted
 	byUser  sparse.Pairs // the games that are not ties, added up; a voter may have none
+	rolling bool         // it is a part of a rolling split
 }
 
 // NewPairs makes Pairs from three lists of one length: users[k] preferred winners[k] to losers[k].

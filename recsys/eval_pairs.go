@@ -45,6 +45,13 @@ type PairPredictor interface {
 	Chances(g Game) (Chances, error)
 }
 
+// PairUpdater is a PairPredictor that can learn later games without a refit, as a rolling split needs.
+type PairUpdater interface {
+	PairPredictor
+	// UpdatePairsModel returns a model that has also learnt the games, and leaves this one as it is.
+	UpdatePairsModel(ctx context.Context, later *Pairs) (PairUpdater, error)
+}
+
 // PairFitter is a Fitter that also learns from comparisons, as BradleyTerry and PLPA do.
 type PairFitter interface {
 	Fitter
@@ -67,12 +74,16 @@ func (c Compare) RunPairs(ctx context.Context, folds ...PairSplit) (*Comparison,
 }
 
 // RunPairs is Run for comparisons. It hides the latest tenth if they have times, and else a fifth at random.
+// If they are the Train of a rolling split, it validates day by day too.
 func (s Search) RunPairs(ctx context.Context, train *Pairs) (*SearchResult, error) {
 	var rule splitRule = RandomSplit{Seed: s.Seed}
 	if train.Len() > 0 && train.games.Time != nil && slices.Min(train.games.Time) < slices.Max(train.games.Time) {
 		rule = ByTime{Fraction: 0.1}
 	}
 	validation, err := splitCounted[PairSplit](rule, train)
+	if err == nil && train.rolling {
+		validation = validation.Rolling()
+	}
 	return searchOn(ctx, s, validation, err)
 }
 
@@ -106,7 +117,32 @@ func (s PairSplit) predict(ctx context.Context, m eval.Model) ([]eval.Row, error
 		c, err := chances(Game(s.Test.named().Game(k, swapped)))
 		return [3]float64{eval.Loss: c.Loss, eval.Tie: c.Tie, eval.Win: c.Win}, err
 	}}
+	if s.Test.rolling {
+		updater, err := s.updater(m.Original)
+		if err != nil {
+			return nil, err
+		}
+		forecaster.Learn = func(day []int32) (err error) {
+			updater, err = updater.UpdatePairsModel(ctx, s.Test.pick(day))
+			m.Original = updater
+			chances = chancesOf(ctx, m)
+			return err
+		}
+	}
 	return eval.GameRows(ctx, &s.Train.games, &s.Test.games, forecaster)
+}
+
+// updater checks that a model can go through a rolling split.
+func (s PairSplit) updater(m any) (PairUpdater, error) {
+	train, test := s.Train.games.Time, s.Test.games.Time
+	updater, ok := m.(PairUpdater)
+	switch {
+	case test == nil || train != nil && slices.Min(test) < slices.Max(train):
+		return nil, errors.New("a rolling split needs test games that come after all the training ones: split with ByTime")
+	case !ok:
+		return nil, errors.New("a rolling split needs a model that can update, such as DynamicBradleyTerry, Elo or a PairUpdater: measure this one without Rolling")
+	}
+	return updater, nil
 }
 
 // leaksInto recognises a built-in model that was fitted on both parts together. A game may recur, so one

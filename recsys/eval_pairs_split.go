@@ -11,6 +11,17 @@ import (
 // PairSplit is comparisons in two parts: a model is fitted on Train and measured on Test.
 type PairSplit struct{ Train, Test *Pairs }
 
+// Rolling is the same split, on which a model predicts each day's test games and then learns them, as it would in
+// use. Days start at midnight UTC. It needs a split by time, and refuses a model that is no PairUpdater.
+func (s PairSplit) Rolling() PairSplit {
+	rolling := func(part *Pairs) *Pairs {
+		marked := *cmp.Or(part, new(Pairs))
+		marked.rolling = true
+		return &marked
+	}
+	return PairSplit{rolling(s.Train), rolling(s.Test)}
+}
+
 // ByVoter hides all that a share of the voters said, to ask how well a model serves people whom it has not met.
 type ByVoter struct {
 	Fraction float64 `max:"1"` // the share of the voters to hide; default 0.2
@@ -63,5 +74,9 @@ func (s PairSplit) HTML() string { return s.card().HTML() }
 func (s PairSplit) String() string { return s.card().String() }
 
 func (s PairSplit) card() show.Card {
-	return countedCard[*Pairs](s)
+	card := countedCard[*Pairs](s)
+	if s.Test != nil && s.Test.rolling {
+		card.Facts = append(card.Facts, show.Fact{Label: "rolling", Value: "each day of the test is predicted, and then learnt"})
+	}
+	return card
 }

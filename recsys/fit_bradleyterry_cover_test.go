@@ -21,7 +21,7 @@ import (
 type club struct {
 	players, games int
 	spread         float64 // the deviation of the strengths
-	reach          int     // on a ladder, opponents are within so many places; 0 is anywhere
+	reach          int     // on a ladder, opponents are within so many places of each other at the start; 0 is anywhere
 	sides          [2]int  // the least and the most players of a side; default one
 	days           int     // over which the games are spread; default no dates
 	drift          float64 // the deviation of a strength's change in a year
@@ -37,13 +37,13 @@ func (c club) play(random *rand.Rand) (*Pairs, []float64) {
 	builder := build.NewPairsBuilder("the club", c.days > 0, nil)
 	builder.Teams = true
 	ladder := countFrom(0, c.players)
-	day := -1
+	slices.SortFunc(ladder, func(i, j int) int { return cmp.Compare(strengths[i], strengths[j]) })
+	day := 0
 	for k := range c.games {
 		for ; day < k*c.days/c.games; day++ {
 			for i := range strengths {
 				strengths[i] += c.drift * random.NormFloat64() / math.Sqrt(365.25)
 			}
-			slices.SortFunc(ladder, func(i, j int) int { return cmp.Compare(strengths[i], strengths[j]) })
 		}
 		game := build.Game{Voter: build.Everyone, Weight: 1, Advantage: c.advantage != 0, Time: clubStart.AddDate(0, 0, day).Unix()}
 		lead := c.advantage

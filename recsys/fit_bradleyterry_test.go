@@ -23,12 +23,14 @@ func pairLines(text string) *Pairs {
 	return sure(typed(strings.ReplaceAll(text, " ", "\n") + "\n").Pairs(PairColumns{}))
 }
 
-func dataPairs(t testing.TB, path string) *Pairs {
+func dataPairs(t testing.TB, path string) *Pairs { return dataPairsWith(t, path, PairColumns{}) }
+
+func dataPairsWith(t testing.TB, path string, columns PairColumns) *Pairs {
 	t.Helper()
 	if os.Getenv("PREFBOOK_DATA") == "" {
 		t.Skip("PREFBOOK_DATA is not set")
 	}
-	return sure(ReadPairs(filepath.Join(os.Getenv("PREFBOOK_DATA"), path), PairColumns{}))
+	return sure(ReadPairs(filepath.Join(os.Getenv("PREFBOOK_DATA"), path), columns))
 }
 
 func wantNear(t testing.TB, what string, got, want, tolerance float64) {

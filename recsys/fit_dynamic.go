@@ -149,6 +149,15 @@ func (m *DynamicModel) Update(ctx context.Context, later *Pairs) (*DynamicModel,
 	return &updated, nil
 }
 
+// UpdatePairsModel is Update for the PairUpdater interface.
+func (m *DynamicModel) UpdatePairsModel(ctx context.Context, later *Pairs) (PairUpdater, error) {
+	updated, err := m.Update(ctx, later)
+	if err != nil {
+		return nil, err
+	}
+	return updated, nil
+}
+
 // LeaderboardAt is the Leaderboard at any time, from the games up to then and no later ones.
 func (m *DynamicModel) LeaderboardAt(at time.Time) dataframe.DataFrame {
 	table, err := m.timeline.At(at)

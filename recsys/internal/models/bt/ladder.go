@@ -5,75 +5,108 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/memory"
+	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
-// Ladder gives what a filter cannot learn a game at a time where players meet their neighbours: the mean of eq. 6
-// for each, and the part of each one's variance that their own games do not account for. Both are nil unless the
-// games, which are in order of time, are of a ladder.
-func Ladder(ctx context.Context, g *games.Games) (means, shared []float64, err error) {
-	if found, err := isLadder(ctx, latest(g)); !found {
-		return nil, nil, err
+// Ladder is what a filter cannot learn a game at a time where players meet their neighbours: how far apart the ends are.
+// It comes from a joint fit of the opening games. The zero value is that of games that are no ladder.
+type Ladder struct {
+	// For each player of the opening games, the strength that their opponents' mean predicts, and a variance about it.
+	// Any other player's variance is 0.
+	Means, Variances []float64
+	// Shared is the part of each one's variance that their own games do not account for.
+	Shared []float64
+}
+
+// FindLadder takes games in order of time.
+func FindLadder(ctx context.Context, g *games.Games) (Ladder, error) {
+	const (
+		task       = "placing the players"
+		leastSlope = 0.5 // of the opponents' mean strength on a player's own
+	)
+	opening := openingOf(g)
+	p := newProblem(newDesign(opening, Options{Prior: UsualPrior(), Advantage: opening.HasAdvantage()}))
+	if _, err := p.newton(ctx, loop.Plan{Task: task, Steps: UsualSteps, Tolerance: 1e-3}); err != nil {
+		return Ladder{}, err
 	}
-	o := Options{Prior: UsualPrior(), Advantage: g.HasAdvantage(), Features: true}
-	if err := memory.Check(ladderTask, Bytes(g, o)); err != nil {
-		return nil, nil, err
+	strengths := p.theta[:p.items]
+	if _, slope := stat.LinearRegression(strengths, p.hessian.prior.means(strengths), p.played, false); !(slope > leastSlope) {
+		return Ladder{}, nil
 	}
-	p := newProblem(newDesign(g, o))
-	if _, err := p.maximise(ctx, Plan(ladderTask, UsualSteps)); err != nil {
-		return nil, nil, err
+	if _, err := p.maximise(ctx, Plan(task, UsualSteps)); err != nil {
+		return Ladder{}, err
 	}
 	estimate, _, err := p.estimator(ctx)
 	if err != nil {
-		return nil, nil, err
+		return Ladder{}, err
 	}
 	model, err := estimate(p.hessian)
 	if err != nil {
-		return nil, nil, err
+		return Ladder{}, err
 	}
-	for i, standardError := range model.errors[:p.items] {
-		shared = append(shared, max(standardError*standardError-1/p.hessian.diagonal[i], 0))
-	}
-	return p.meansOfOpponents(), shared, nil
-}
-
-const ladderTask = "placing the players"
-
-func (p *posterior) meansOfOpponents() []float64 {
-	gaps := p.hessian.prior.gaps(p.theta[:p.items])
-	return floats.SubTo(gaps, p.theta[:p.items], gaps)
-}
-
-// latest keeps enough of the last games to place their players. Over a longer time any sport looks like a ladder,
-// as players meet only those of their own era.
-func latest(g *games.Games) *games.Games {
-	const gamesEach, fewestGames, mostGames = 20, 2000, 1_000_000
-	seen := make([]bool, g.Items)
-	players, appearances := 0, 0
-	first := g.Len()
-	for ; first > 0 && g.Len()-first < mostGames && (g.Len()-first < fewestGames || appearances < gamesEach*players); first-- {
-		a, b := g.Sides(first - 1)
-		for _, i := range slices.Concat(a, b) {
-			players += count(!seen[i])
-			seen[i] = true
-			appearances++
+	l := Ladder{Means: p.hessian.prior.means(strengths), Variances: make([]float64, p.items), Shared: make([]float64, p.items)}
+	intercept, slope := stat.LinearRegression(l.Means, strengths, p.played, false)
+	floats.Scale(slope, l.Means)
+	floats.AddConst(intercept, l.Means)
+	gaps := floats.SubTo(make([]float64, p.items), strengths, l.Means)
+	floats.Mul(gaps, gaps)
+	typical, overall := stat.Mean(gaps, p.played), stat.PopVariance(strengths, p.played)
+	for i, played := range p.played {
+		if played > 0 {
+			unplaced := imaginary * p.hessian.prior.shares[i] // few opponents say little
+			l.Variances[i] = typical + unplaced*unplaced*overall
+			l.Shared[i] = max(model.errors[i]*model.errors[i]-1/p.hessian.diagonal[i], 0)
 		}
 	}
-	return &games.Games{Items: g.Items, Teams: g.Teams, A: g.A[first:], B: g.B[first:], Result: g.Result[first:], Weight: g.Weight[first:]}
+	// Later players share as much as the others do, and later games narrow it for all.
+	usual := stat.Mean(l.Shared, p.played)
+	for i, played := range p.played {
+		if played == 0 {
+			l.Shared[i] = usual
+		}
+	}
+	floats.Scale(float64(opening.Len())/float64(g.Len()), l.Shared)
+	return l, nil
 }
 
-// isLadder reports whether a player's opponents are, on average, most of the way from the mean to the player.
-func isLadder(ctx context.Context, g *games.Games) (bool, error) {
-	const mostOfTheWay = 0.6
-	p := newProblem(newDesign(g, Options{Prior: UsualPrior()}))
-	if _, err := p.newton(ctx, loop.Plan{Task: ladderTask, Steps: UsualSteps, Tolerance: 1e-3}); err != nil {
-		return false, err
+// openingOf keeps the first games, as many as place their players well. It stops sooner once a tenth of them are
+// of players who have left: over a longer time any sport looks like a ladder, as each meets only their own era.
+func openingOf(g *games.Games) *games.Games {
+	const gamesEach, fewestGames, mostGames, leftShare = 100, 2000, 1_000_000, 10
+	lastGames := make([]int, g.Items)
+	for k := range g.Len() {
+		a, b := g.Sides(k)
+		for _, side := range [2][]int32{a, b} {
+			for _, i := range side {
+				lastGames[i] = k
+			}
+		}
 	}
-	strengths := p.theta[:p.items]
-	weighted := floats.MulTo(make([]float64, p.items), strengths, p.played)
-	println("ladder", floats.Dot(weighted, p.meansOfOpponents())/floats.Dot(weighted, strengths))
-	return floats.Dot(weighted, p.meansOfOpponents()) > mostOfTheWay*floats.Dot(weighted, strengths), nil
+	played := make([]int, g.Items)
+	players, appearances, left, n := 0, 0, 0, 0
+	for ; n < min(g.Len(), mostGames) && (n < fewestGames || appearances < gamesEach*players && leftShare*left < appearances); n++ {
+		for _, i := range slices.Concat(g.Sides(n)) {
+			players += count(played[i] == 0)
+			played[i]++
+			appearances++
+			if lastGames[i] == n {
+				left += played[i]
+			}
+		}
+	}
+	return &games.Games{Items: g.Items, Teams: g.Teams, A: g.A[:n], B: g.B[:n], Result: g.Result[:n], Advantage: g.Advantage[:n], Weight: g.Weight[:n]}
+}
+
+// Persist saves or loads a ladder of so many players, if there is one.
+func (l *Ladder) Persist(a *store.Archive, items int) {
+	if a.Optional("ladder means", l.Means != nil) {
+		a.Float64s("ladder means", &l.Means, items)
+		a.Float64s("ladder variances", &l.Variances, items)
+		a.Float64s("shared variances", &l.Shared, items)
+		a.Require(slices.Min(l.Variances) >= 0 && slices.Min(l.Shared) >= 0, "a variance is negative")
+	}
 }

@@ -119,10 +119,16 @@ func (p *prior) sumOfOpponents(x []float64) []float64 {
 	return sums
 }
 
-// gaps is (I − W)x: how far each item is above the mean of eq. 6.
-func (p *prior) gaps(x []float64) []float64 {
+// means is Wx: those of eq. 6.
+func (p *prior) means(x []float64) []float64 {
 	means := p.sumOfOpponents(x)
 	floats.Mul(means, p.shares)
+	return means
+}
+
+// gaps is (I − W)x.
+func (p *prior) gaps(x []float64) []float64 {
+	means := p.means(x)
 	return floats.SubTo(means, x, means)
 }
 

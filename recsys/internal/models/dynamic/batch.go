@@ -12,8 +12,7 @@ import (
 // numbers, and it counts all that the model knew by its end. It has no voters.
 type batch struct {
 	games.Games
-	starts []float64 // on a ladder, the means of the skills of those who are new in it, who are the last items
-	nu     float64   // Davidson's ν if all players so far were equals; 0 if it has no ties
+	nu float64 // Davidson's ν if all players so far were equals; 0 if it has no ties
 }
 
 // inOrder copies games in order of time. Those of one time are shuffled, lest a player's wins all come together.

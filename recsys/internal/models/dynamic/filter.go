@@ -119,6 +119,7 @@ const (
 // filter is all that is believed after some games.
 type filter struct {
 	Settings
+	ladder  bt.Ladder
 	players []player
 	offsets [][]normal // contexts × players; nil without ContextSpread
 	effects []normal
@@ -128,8 +129,8 @@ type filter struct {
 }
 
 // newFilter takes the typical size of each feature.
-func newFilter(s Settings, scales []float64) *filter {
-	f := &filter{Settings: s, effects: []normal{advantage: {variance: 0.25}, extraPlayer: {variance: 1}}}
+func newFilter(s Settings, scales []float64, ladder bt.Ladder) *filter {
+	f := &filter{Settings: s, ladder: ladder, effects: []normal{advantage: {variance: 0.25}, extraPlayer: {variance: 1}}}
 	if s.K > 0 { // Elo's rule has no damping to keep a large step in check
 		f.effects[extraPlayer].variance = 0.01
 	}
@@ -153,10 +154,11 @@ func (f *filter) clone() *filter {
 // admit makes room for the newcomers and the new contexts of a batch.
 func (f *filter) admit(b *batch) {
 	for i := len(f.players); i < b.Items; i++ {
-		f.players = append(f.players, f.newcomer())
-	}
-	for k, start := range b.starts {
-		f.players[b.Items-len(b.starts)+k].skill.mean = start
+		p := f.newcomer()
+		if i < len(f.ladder.Means) && f.ladder.Variances[i] > 0 {
+			p.skill = normal{f.ladder.Means[i], f.ladder.Variances[i]}
+		}
+		f.players = append(f.players, p)
 	}
 	for f.ContextSpread > 0 && len(f.offsets) < len(b.ContextNames) {
 		f.offsets = append(f.offsets, nil)
@@ -273,14 +275,13 @@ func (f *filter) learnTies(c bt.Chances, slope, weight float64) {
 	f.logNu.mean += min(max(weight*slope*f.logNu.variance, -1), 1)
 }
 
-// chances predicts a game at the given time, which is not before any that was learnt. A newcomer starts at start.
-func (f *filter) chances(game bt.Fixture, start float64) bt.Chances {
+// chances predicts a game at the given time, which is not before any that was learnt.
+func (f *filter) chances(game bt.Fixture) bt.Chances {
 	var lead normal
 	offsets := f.offsetsIn(game.Context)
 	for side, players := range [2][]int32{game.A, game.B} {
 		for _, i := range players {
 			p := f.newcomer()
-			p.skill.mean = start
 			offset := normal{variance: f.ContextSpread * f.ContextSpread}
 			if i != ids.Unknown {
 				p = f.players[i]

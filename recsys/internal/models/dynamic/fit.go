@@ -46,8 +46,9 @@ func Fit(ctx context.Context, task string, g games.Games, o Options, name func(S
 
 // data is the games of a fit, ready for any settings.
 type data struct {
-	first          *batch
-	scales, shared []float64
+	first  *batch
+	scales []float64
+	ladder bt.Ladder
 }
 
 func prepare(ctx context.Context, g games.Games, o Options) (d data, err error) {
@@ -63,7 +64,7 @@ func prepare(ctx context.Context, g games.Games, o Options) (d data, err error) 
 		d.scales = append(d.scales, bt.TypicalSize(feature))
 	}
 	if !o.Elo {
-		d.first.starts, d.shared, err = bt.Ladder(ctx, &d.first.Games)
+		d.ladder, err = bt.FindLadder(ctx, &d.first.Games)
 	}
 	return d, err
 }
@@ -85,6 +86,6 @@ func (o Options) chosen(g games.Games) games.Games {
 
 // run learns all the games.
 func (d data) run(ctx context.Context, o Options) (*Model, error) {
-	m := (&Model{options: o, shared: d.shared, scales: d.scales}).blank()
+	m := (&Model{options: o, ladder: d.ladder, scales: d.scales}).blank()
 	return m, m.learn(ctx, d.first, math.MaxInt64, nil)
 }

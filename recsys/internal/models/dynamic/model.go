@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/bt"
@@ -19,14 +17,13 @@ type Model struct {
 	Played             float64 // the number of games
 	Latest             int64   // the time of the last
 
-	options    Options
-	shared     []float64 // on a ladder, the variance that each of the first batch's players shares with their neighbours
-	meanShared float64   // for the later players
-	scales     []float64 // of the features
-	batches    []*batch
-	filter     *filter
-	links      games.Links
-	breaks     struct{ count, total, longest float64 } // between a player's games, in seconds
+	options Options
+	ladder  bt.Ladder
+	scales  []float64 // of the features
+	batches []*batch
+	filter  *filter
+	links   games.Links
+	breaks  struct{ count, total, longest float64 } // between a player's games, in seconds
 }
 
 // Settings are those that were given or chosen.
@@ -37,8 +34,7 @@ func (m *Model) Features() int { return len(m.scales) }
 
 // blank is the model before any game.
 func (m *Model) blank() *Model {
-	return &Model{options: m.options, shared: m.shared, meanShared: floats.Sum(m.shared) / float64(max(len(m.shared), 1)),
-		scales: m.scales, filter: newFilter(m.options.Settings, m.scales)}
+	return &Model{options: m.options, ladder: m.ladder, scales: m.scales, filter: newFilter(m.options.Settings, m.scales, m.ladder)}
 }
 
 // learn takes in a batch's games up to a time, in place. It calls any visit after each.
@@ -93,43 +89,10 @@ func (m *Model) Update(ctx context.Context, g games.Games, items, contexts []int
 	b.RenumberContexts(contexts)
 	b.ContextNames = names
 	b.setNu(m.Played)
-	if m.shared != nil {
-		b.starts = m.startsIn(b)
-	}
 	updated := *m
 	updated.filter = m.filter.clone()
 	updated.links = slices.Clone(m.links)
 	return &updated, updated.learn(ctx, b, math.MaxInt64, nil)
-}
-
-// startsIn puts each newcomer to a ladder where their first game is.
-func (m *Model) startsIn(b *batch) []float64 {
-	known := len(m.links)
-	starts := make([]float64, b.Items-known)
-	for k := b.Len() - 1; k >= 0; k-- {
-		first, second := b.Sides(k)
-		for _, i := range slices.Concat(first, second) {
-			if int(i) >= known {
-				starts[int(i)-known] = m.startAmong(first, second)
-			}
-		}
-	}
-	return starts
-}
-
-// startAmong is the mean skill of a newcomer to a game: on a ladder that of its known players, and otherwise 0.
-func (m *Model) startAmong(first, second []int32) float64 {
-	if m.shared == nil {
-		return 0
-	}
-	total, known := 0.0, 0.0
-	for _, i := range slices.Concat(first, second) {
-		if i != ids.Unknown && int(i) < len(m.links) {
-			total += m.filter.players[i].skill.mean
-			known++
-		}
-	}
-	return total / max(known, 1)
 }
 
 // replay learns the games again in fresh, up to a time.
@@ -145,7 +108,7 @@ func (m *Model) replay(fresh *Model, until int64, visit func(b *batch, k int)) {
 func (m *Model) First() int64 { return m.batches[0].Time[0] }
 
 // IsLadder reports whether the players were found to meet their neighbours.
-func (m *Model) IsLadder() bool { return m.shared != nil }
+func (m *Model) IsLadder() bool { return m.ladder.Means != nil }
 
 // Groups are those of the players whom chains of games link.
 func (m *Model) Groups() games.Groups { return slices.Clone(m.links).Groups() }
@@ -154,7 +117,7 @@ func (m *Model) Groups() games.Groups { return slices.Clone(m.links).Groups() }
 func (m *Model) Chances(f bt.Fixture) bt.Chances {
 	f.Time = max(f.Time, m.Latest)
 	f.Advantage = f.Advantage && m.Advantage
-	return m.filter.chances(f, m.startAmong(f.A, f.B))
+	return m.filter.chances(f)
 }
 
 // Effects lists the effects, given the features' names.

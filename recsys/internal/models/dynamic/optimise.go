@@ -25,7 +25,7 @@ func (d data) tuned() int { return min(d.first.Len(), mostTuned) }
 func (d data) forecasts(ctx context.Context, s Settings) []float64 {
 	const leastChance, nearUnderflow = 1e-15, 1e-200
 	b := d.first
-	f := newFilter(s, d.scales)
+	f := newFilter(s, d.scales, d.ladder)
 	f.admit(b)
 	blocks := make([]float64, min(d.tuned(), mostBlocks))
 	for block := 0; block < len(blocks) && ctx.Err() == nil; block++ {

@@ -31,18 +31,13 @@ func Persist(a *store.Archive, m *Model, o Options, items, features int, context
 		b.Persist(a, features, len(contexts))
 		a.Require(known <= b.Items && b.Items <= items && latest <= b.Time[0] && slices.IsSorted(b.Time), "the games are out of order")
 		a.Float64("ties", &b.nu)
-		if a.Optional("starts", len(b.starts) > 0) {
-			a.Float64s("starts", &b.starts, b.Items-known)
-		}
 		known, latest = b.Items, b.Time[b.Len()-1]
 		if a.Loading() {
 			saved.batches[k] = &b
 		}
 	}
 	a.Require(known == items, "some items have no games")
-	if a.Optional("shared variances", saved.shared != nil) {
-		a.Float64s("shared variances", &saved.shared, saved.batches[0].Items)
-	}
+	saved.ladder.Persist(a, saved.batches[0].Items)
 	if !a.Loading() {
 		return m
 	}

@@ -42,15 +42,12 @@ func (m *Model) strengthsAt(time int64) (means, variances []float64) {
 	return means, variances
 }
 
-// sharedBy is the variance that a player shares with their neighbours on a ladder.
+// sharedBy is the variance that a player shares with their neighbours on a ladder. It is 0 for one who came in an update.
 func (m *Model) sharedBy(i int) float64 {
-	switch {
-	case m.shared == nil:
-		return 0
-	case i < len(m.shared):
-		return m.shared[i]
+	if i < len(m.ladder.Shared) {
+		return m.ladder.Shared[i]
 	}
-	return m.meanShared
+	return 0
 }
 
 // levels gives each group's mean strength, among those who still play if any do.

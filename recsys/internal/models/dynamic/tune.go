@@ -10,6 +10,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
+	"github.com/prefbook/prefbook/recsys/internal/models/bt"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -81,6 +82,6 @@ func (d data) climb(ctx context.Context, task string, given Settings, parts []pa
 
 // blindLoss is the total log-loss of a filter that learns only the effects.
 func (d data) blindLoss(ctx context.Context) float64 {
-	d.first = &batch{Games: d.first.Games, nu: d.first.nu}
+	d.ladder = bt.Ladder{}
 	return -floats.Sum(d.forecasts(ctx, Settings{}))
 }

@@ -105,7 +105,7 @@ func (t Timeline) Facts() []show.Fact {
 		{Label: "active", Value: fmt.Sprintf("with a game in the last %s days; all others rank below those", Amount(m.Absence()/games.Day))},
 	}
 	if m.IsLadder() {
-		facts = append(facts, show.Fact{Label: "ladder", Value: "players meet their neighbours, so each starts among their opponents"})
+		facts = append(facts, show.Fact{Label: "ladder", Value: "like meets like, so the first players start among their opponents"})
 	}
 	return facts
 }
@@ -122,12 +122,17 @@ func moment(seconds int64) string {
 
 // Persist saves a timeline, or loads one, and returns it.
 func (t Timeline) Persist(a *store.Archive, o dynamic.Options, items *ids.Index) Timeline {
-	if a.Optional("feature names", t.Features.Len() > 0) {
-		a.IDs("feature names", &t.Features)
-	}
-	if a.Optional("context names", t.Contexts.Len() > 0) {
-		a.IDs("context names", &t.Contexts)
-	}
+	persistNames(a, "features", &t.Features)
+	persistNames(a, "contexts", &t.Contexts)
 	m := dynamic.Persist(a, t.Model, o, items.Len(), t.Features.Len(), t.Contexts.Names())
 	return NewTimeline(m, items, t.Features, t.Contexts)
+}
+
+// persistNames saves or loads ids, of which there may be none.
+func persistNames(a *store.Archive, name string, index **ids.Index) {
+	present := (*index).Len() > 0
+	a.Bool(name, &present)
+	if present {
+		a.IDs(name, index)
+	}
 }
