@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
@@ -95,7 +96,7 @@ func isTotal(name string) bool { return isAmong(name, totalNames) }
 // totalRow refuses a row of totals. skip is the setting that leaves out rows with no id in its column.
 func totalRow(name, skip string) error {
 	return table.Refuse(fmt.Errorf("the row %q sums up the others: delete it, or list its name in Source.Missing and set %s", name, skip),
-		table.If("the file is to stay as it is", table.Settings{"Source.Missing": []string{name}, skip: true}))
+		table.If("the file is to stay as it is", table.Settings{"Source.Missing": []string{strings.Clone(name)}, skip: true}))
 }
 
 // checkZeros refuses ratings of 0 that stand apart from a scale which starts above them, as sites write "not rated".

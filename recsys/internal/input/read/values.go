@@ -100,7 +100,7 @@ func notAFlag(cell string) error {
 // flagWays offers both readings of cells that hold just two codes. Beside the usual yes and no, a third is no answer.
 func (c *codes) flagWays(cell string, cells []string) []table.Way {
 	var known, unknown []string
-	for _, code := range sortedSet(append(cells, cell)) {
+	for _, code := range sortedSet(append(cells, strings.Clone(cell))) {
 		if value, ok := c.flag(code); !ok {
 			unknown = append(unknown, code)
 		} else if !math.IsNaN(value) {
@@ -201,7 +201,7 @@ const mostCodes = 12
 // but words, that would leave nothing.
 func (p *valueParser) refuseWord(cell string, err error) error {
 	err = fmt.Errorf("%w; if it stands for no value, list it in Source.Missing", err)
-	found := []string{cell}
+	found := []string{strings.Clone(cell)}
 	hasValues := false
 	for other := range setOf(p.sample()) {
 		_, declared := p.codes.declared(other)
