@@ -49,7 +49,7 @@ func Bytes(t cells.Table, task Task, fit float64) float64 {
 // Select finds the best level of the grid on hidden cells. It must then beat the best baseline.
 func Select(ctx context.Context, d Data, task Task, grid Grid) (Choice, error) {
 	const usualTrials = 4 // the first level, its two neighbours and a baseline
-	s := search{Tuner: tune.Start(ctx, "Choosing the "+grid.Setting, usualTrials), task: task, grid: grid, means: map[int]float64{}}
+	s := search{Tuner: tune.Start(ctx, "Choosing the "+grid.Setting, usualTrials), task: task, grid: grid, tried: map[int]tune.Gains{}}
 	defer s.Finish(ctx)
 	var hidden string
 	s.folds, hidden = task.folds(d.sampled())
@@ -83,7 +83,7 @@ type search struct {
 	grid    Grid
 	folds   []Fold
 	fitters []Fitter
-	means   map[int]float64 // of the levels that were tried
+	tried   map[int]tune.Gains // by level
 }
 
 // candidate is judged on every tested row of every fold.
@@ -112,7 +112,7 @@ func (s *search) at(level int) (_ tune.Candidate, inGrid bool) {
 	c := s.candidate(name, func(ctx context.Context, f int) (axes.Model, error) { return s.fitters[f](ctx, level) })
 	return tune.Candidate{Name: name, Judge: func(ctx context.Context) (tune.Gains, error) {
 		gains, err := c.Judge(ctx)
-		s.means[level] = gains.Mean()
+		s.tried[level] = gains
 		return gains, err
 	}}, true
 }
@@ -135,11 +135,14 @@ func (s *search) bestLevel(ctx context.Context) (int, tune.Gains, error) {
 	return s.Climb(ctx, gains, 0, s.at)
 }
 
+// interpolate has no parabola at the grid's lowest level. Unless that beats the next, which is simpler, it goes halfway there.
 func (s *search) interpolate(level int) float64 {
-	lower, triedLower := s.means[level-1]
-	higher, triedHigher := s.means[level+1]
-	below, above := s.means[level]-lower, s.means[level]-higher
-	if !triedLower || !triedHigher || below+above <= 0 {
+	lower, best, higher := s.tried[level-1], s.tried[level], s.tried[level+1]
+	if level == s.grid.Lowest && higher != nil && !best.Beats(higher) {
+		return float64(level) + 0.5
+	}
+	below, above := best.Mean()-lower.Mean(), best.Mean()-higher.Mean()
+	if lower == nil || higher == nil || below+above <= 0 {
 		return float64(level)
 	}
 	offset := (below - above) / (below + above) / 2
