@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ import (
 
 const kernelFile = "prefbook-kernel"
 
-// compilerHeap has the compiler collect garbage less often, which saves a fifth of its time. The environment overrides it.
+// compilerHeap has the compiler collect garbage less often, which saves a fifth of its time on a large package. The environment overrides it.
 var compilerHeap = []string{"GOGC=400", "GOMEMLIMIT=1500MiB"}
 
 // Options says what to build.
@@ -103,10 +104,19 @@ func (b *build) flags(dir string) (flags []string) {
 	if !b.Static {
 		flags = append(flags, pureGo)
 	}
+	if launched() {
+		flags = append(flags, "-gcflags=all=-dwarf=false", "-gcflags=std=")
+	}
 	if len(b.extras) > 0 {
 		flags = append(flags, modFile(dir), "-mod=mod")
 	}
 	return flags
+}
+
+// launched reports whether "go tool prefbook" compiled this program. With the same flags, the kernel reuses its packages.
+func launched() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-gcflags", Value: "std="}) // the last one is recorded
 }
 
 type build struct {

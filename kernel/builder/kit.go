@@ -54,8 +54,8 @@ func (b *build) writeKit(ctx context.Context, dir string, flags []string) error 
 	if err != nil {
 		return err
 	}
-	args := []string{"list", "-deps", "-export", "-buildmode=plugin", "-gcflags=all=-dwarf=false", "-f", "{{.ImportPath}} {{.Export}}"}
-	list, err := b.goCommand(ctx, slices.Concat(args, flags, paths, []string{"runtime/cgo", modulePath + "/kernel/internal/compile/hook"})...)
+	export := []string{"-deps", "-export", "-buildmode=plugin", "-gcflags=all=-dwarf=false", "-f", "{{.ImportPath}} {{.Export}}"}
+	list, err := b.goCommand(ctx, slices.Concat([]string{"list"}, flags, export, paths, []string{"runtime/cgo", modulePath + "/kernel/internal/compile/hook"})...)
 	if err != nil {
 		return err
 	}

@@ -22,8 +22,12 @@ const (
 	reportInterval = 3 * time.Second
 )
 
+// sharedFlags are those of package builder, which then finds the command's packages compiled.
+// Debugging information costs an eighth of the compiler's time, but this program's own part of the standard library has it already.
+var sharedFlags = []string{"-tags=netgo,osusergo", "-gcflags=all=-dwarf=false", "-gcflags=std="}
+
 func main() {
-	binary, err := build(os.Stderr)
+	binary, err := build(os.Stderr, sharedFlags...)
 	if err == nil {
 		err = syscall.Exec(binary, append([]string{"prefbook"}, os.Args[1:]...), os.Environ())
 	}
@@ -32,14 +36,14 @@ func main() {
 }
 
 // build brings this clone's binary up to date. Go leaves one alone that already is.
-func build(log io.Writer) (binary string, err error) {
+func build(log io.Writer, flags ...string) (binary string, err error) {
 	if binary, err = binaryPath(); err != nil {
 		return "", err
 	}
-	// The tags and the heap are those of package builder, which then finds these packages compiled.
-	cmd := exec.Command("go", "build", "-v", "-buildvcs=false", "-tags=netgo,osusergo", "-ldflags=-w", "-o", binary, command)
-	cmd.Env = append([]string{"GOGC=400", "GOMEMLIMIT=1500MiB"}, os.Environ()...)
-	cmd.Env = append(cmd.Env, "CGO_ENABLED=0") // it needs no C compiler, nor one that works
+	args := append([]string{"build", "-v", "-buildvcs=false", "-ldflags=-w", "-o", binary}, flags...)
+	cmd := exec.Command("go", append(args, command)...)
+	cmd.Env = append([]string{"GOGC=400", "GOMEMLIMIT=1500MiB"}, os.Environ()...) // as package builder does
+	cmd.Env = append(cmd.Env, "CGO_ENABLED=0")                                    // it needs no C compiler, nor one that works
 	output, err := cmd.StderrPipe()
 	if err != nil {
 		return "", err
