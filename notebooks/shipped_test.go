@@ -40,6 +40,7 @@ var checks = map[string]func(t *testing.T, r run, synthetic bool){
 	"03-logistic-pca.ipynb":   checkLogisticPCAVerdicts,
 	"05-your-own-model.ipynb": checkOwnModelVerdicts,
 	ownData:                   checkClub,
+	nightly:                   checkNightly,
 }
 
 func TestNotebooksRun(t *testing.T) {
@@ -51,7 +52,7 @@ func TestNotebooksRun(t *testing.T) {
 			synthetic := name == "synthetic"
 			forEachNotebook(t, synthetic, func(t *testing.T, content []byte) {
 				file := path.Base(t.Name())
-				if file == ownData && !synthetic {
+				if (file == ownData || file == nightly) && !synthetic {
 					t.Skip("it reads no named data set")
 				}
 				r := execute(t, content, t.TempDir(), data, map[string]string{"quick": "true"})

@@ -1,7 +1,7 @@
 # A shop's database, a nightly job that publishes lists and a model, and a server for that model:
 #   export POSTGRES_PASSWORD=... PREFBOOK_TOKEN=...
 #   docker compose -f docker/shop/compose.yaml up
-#   curl -H "Authorization: Bearer $PREFBOOK_TOKEN" 'http://127.0.0.1:8080/recommend?user=00007'
+#   curl -H "Authorization: Bearer $PREFBOOK_TOKEN" 'http://127.0.0.1:8080/recommend?user=C7'
 name: prefbook-shop
 
 x-prefbook: &prefbook

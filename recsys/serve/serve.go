@@ -145,12 +145,12 @@ func reply(w http.ResponseWriter, status int, answer any) {
 	body, plain := answer.(plainText)
 	kind := "text/plain; version=0.0.4; charset=utf-8"
 	if !plain {
-		encoded, err := json.Marshal(answer)
-		if err != nil {
+		var err error
+		if body, err = json.Marshal(answer); err != nil {
 			replyError(w, refusal{http.StatusInternalServerError, err.Error()})
 			return
 		}
-		body = append(encoded, '\n')
+		body = append(body, '\n')
 		kind = "application/json"
 	}
 	w.Header().Set("Content-Type", kind)
