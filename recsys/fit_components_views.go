@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
-	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
@@ -53,7 +52,7 @@ func (m *ComponentModel) Uncertainty() dataframe.DataFrame {
 	if !m.core.HasPosterior {
 		return failedFrame("Uncertainty: %s has none; fit a LogitFA or a NormalFA", m.title)
 	}
-	return dataframe.New(axisColumns("user", m.users, axes.Leading(m.core.Deviations, m.core.Rank))...)
+	return dataframe.New(axisColumns("user", m.users, m.core.Deviations.Dense(m.core.Rank))...)
 }
 
 func axisColumns(name string, labels *ids.Index, values *mat.Dense) []series.Series {

@@ -67,7 +67,10 @@ type alternated struct {
 // biases. Their rows are in the order of the training ratings' Users and Items.
 func (m *alternated) Factors() (users, items *mat.Dense) {
 	root := math.Sqrt(m.factors.Scale * m.shrunk.ModelWeight())
-	return m.factors.Users.Dense(m.problem.Rank, root), m.factors.Items.Dense(m.problem.Rank, root)
+	users, items = m.factors.Users.Dense(m.problem.Rank), m.factors.Items.Dense(m.problem.Rank)
+	users.Scale(root, users)
+	items.Scale(root, items)
+	return users, items
 }
 
 func (m *alternated) persistFactors(a *store.Archive) scoring.Engine {

@@ -49,7 +49,7 @@ func (m *PLPAModel) derive() {
 }
 
 // Gamma is the items × classes matrix of strengths γ, with rows in the order of Profiles.
-func (m *PLPAModel) Gamma() *mat.Dense { return m.gamma.Dense(m.classes, 1) }
+func (m *PLPAModel) Gamma() *mat.Dense { return m.gamma.Dense(m.classes) }
 
 // Prefers is the probability that the user prefers item a to item b (eq. 17). For the default on
 // ratings it is calibrated on held-out pairs. It panics if either item is unknown.

@@ -110,12 +110,3 @@ func (f functionShape) build() reflect.Type {
 	out := list(len(f.Out), func(k int) reflect.Type { return f.Out[k].build() })
 	return reflect.FuncOf(in, out, false)
 }
-
-// plainSignature is a function's type without the names of the types in it.
-func plainSignature(function any) (reflect.Type, error) {
-	f, err := functionShapeOf(function)
-	if err != nil {
-		return nil, err
-	}
-	return f.build(), nil
-}

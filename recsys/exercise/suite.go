@@ -36,8 +36,8 @@ func (tr trial) failed() bool {
 }
 
 func (s suite) answerer(function any) (Answerer, error) {
-	signature, err := plainSignature(function)
-	if err != nil || signature != s.signature {
+	signature, err := functionShapeOf(function)
+	if err != nil || signature.build() != s.signature {
 		return nil, wrongType(s.name, s.signature, function)
 	}
 	return answererOf(function), nil

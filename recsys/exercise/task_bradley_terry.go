@@ -70,9 +70,7 @@ var bradleyTerryTasks = []task{{
 
 // wins has a win and a loss for every item.
 func (d draw) wins(items int) rows {
-	return list(items, func(i int) []float64 {
-		return list(items, func(j int) float64 { return indicator(i != j)*float64(d.IntN(5)) + indicator(j == (i+1)%items) })
-	})
+	return square(items, func(i, j int) float64 { return indicator(i != j)*float64(d.IntN(5)) + indicator(j == (i+1)%items) })
 }
 
 func indicator(holds bool) float64 {
@@ -84,10 +82,8 @@ func indicator(holds bool) float64 {
 
 func winsWhere(beats func(a, b float64) bool) func(r rows) rows {
 	return func(r rows) rows {
-		return list(len(r[0]), func(i int) []float64 {
-			return list(len(r[0]), func(j int) float64 {
-				return sum(len(r), func(u int) float64 { return indicator(i != j && beats(r[u][i], r[u][j])) })
-			})
+		return square(len(r[0]), func(i, j int) float64 {
+			return sum(len(r), func(u int) float64 { return indicator(i != j && beats(r[u][i], r[u][j])) })
 		})
 	}
 }
@@ -108,9 +104,7 @@ func mmStep(wins rows, gamma []float64) []float64 {
 }
 
 func mmFit(wins rows, prior float64, steps int) []float64 {
-	smoothed := list(len(wins), func(i int) []float64 {
-		return list(len(wins), func(j int) float64 { return wins[i][j] + prior*indicator(i != j) })
-	})
+	smoothed := square(len(wins), func(i, j int) float64 { return wins[i][j] + prior*indicator(i != j) })
 	gamma := slices.Repeat([]float64{1}, len(wins))
 	for range steps {
 		gamma = mmStep(smoothed, gamma)

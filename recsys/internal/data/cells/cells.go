@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
@@ -20,7 +21,7 @@ type Table struct {
 func New(columns int) Table {
 	return Table{
 		Values:  sparse.Empty[float64](columns),
-		Missing: sparse.Pattern{Cols: columns, Start: []int{0}},
+		Missing: sparse.Blank(0, columns),
 	}
 }
 
@@ -113,9 +114,7 @@ func (t Table) Align(position []int32, width int, absent float64) Table {
 	rows := t.Values.Rows()
 	var unknown []int32
 	if math.IsNaN(absent) {
-		for r := range int32(rows) {
-			unknown = append(unknown, r)
-		}
+		unknown = ids.Every(rows)
 	}
 	byColumn := t.Transpose()
 	moved := New(rows)
@@ -177,9 +176,7 @@ func (t *Table) AppendEdited(other Table, r int, absent float64, columns []int32
 	case absent == 0:
 		touched = columns
 	default:
-		for c := range int32(t.Values.Cols) {
-			touched = append(touched, c)
-		}
+		touched = ids.Every(t.Values.Cols)
 	}
 	for _, c := range touched {
 		k, edited := slices.BinarySearch(columns, c)

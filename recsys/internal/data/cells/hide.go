@@ -30,7 +30,7 @@ func HideBytes(cells float64) float64 {
 // Hide overwrites some known cells with 0 or NaN. It also returns what they held, zeros included.
 func (t Table) Hide(hidden sparse.Pattern, with float64) (rest Table, held sparse.Matrix[float64]) {
 	rest = New(t.Values.Cols)
-	held = sparse.Matrix[float64]{Pattern: hidden, Val: make([]float64, hidden.Len())}
+	held = sparse.Zeros[float64](hidden)
 	for r := range hidden.Rows() {
 		columns, values := t.Values.Row(r)
 		missing := t.Missing.Columns(r)

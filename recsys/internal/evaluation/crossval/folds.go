@@ -92,7 +92,7 @@ func (d Data) CellFolds() []Fold {
 
 	hidden := make([]sparse.Pattern, count)
 	for f := range hidden {
-		hidden[f] = sparse.Pattern{Cols: t.Values.Cols, Start: []int{0}}
+		hidden[f] = sparse.Blank(0, t.Values.Cols)
 	}
 	var drawn []int32
 	for r := range d.Labels {

@@ -47,8 +47,7 @@ func (t *Tuner) Finish(ctx context.Context) {
 	if ctx.Err() == nil {
 		t.progress.Done = t.progress.Total
 	}
-	t.progress.Finished = true
-	loop.Report(ctx, t.progress)
+	t.progress.Finish(ctx)
 }
 
 // Try judges a candidate. One that there is no memory for is recorded as skipped.

@@ -21,8 +21,7 @@ func (t *Table) report(rows int) {
 
 func (t *Table) reportEnd() {
 	if t.progress.Task != "" && !t.progress.Finished {
-		t.progress.Finished = true
-		loop.Report(t.ctx, t.progress)
+		t.progress.Finish(t.ctx)
 	}
 }
 

@@ -25,15 +25,13 @@ type pairSide struct {
 }
 
 func (m BradleyTerry) newPairSide(orders prefs.Orders) pairSide {
-	zeros := func() sparse.Matrix[float32] {
-		return sparse.Matrix[float32]{Pattern: orders.Pattern, Val: make([]float32, orders.Len())}
-	}
-	s := pairSide{newSide(m.Shape, zeros(), factor.NewTable(orders.Rows(), m.Width())), orders, zeros()}
+	targets, scales := sparse.Zeros[float32](orders.Pattern), sparse.Zeros[float32](orders.Pattern)
+	s := pairSide{newSide(m.Shape, targets, factor.NewTable(orders.Rows(), m.Width())), orders, scales}
 	var scratch reweighter
 	for u := range orders.Rows() {
 		_, beaten := orders.Row(u)
-		_, scales := s.scales.Row(u)
-		scratch.setScales(beaten, scales)
+		_, own := scales.Row(u)
+		scratch.setScales(beaten, own)
 	}
 	return s
 }
@@ -60,7 +58,7 @@ func (s pairSide) rows() factor.Table {
 // Fit alternates between the two sides. The history is the penalised log-likelihood at the start of each sweep.
 func (m BradleyTerry) Fit(ctx context.Context, plan loop.Plan, orders prefs.Orders, seed uint64) (*factor.Model, loop.History, error) {
 	users := m.newPairSide(orders)
-	positions := sparse.Matrix[uint32]{Pattern: orders.Pattern, Val: make([]uint32, orders.Len())}
+	positions := sparse.Zeros[uint32](orders.Pattern)
 	for k := range positions.Val {
 		positions.Val[k] = uint32(k)
 	}

@@ -45,27 +45,6 @@ func Rows(u *mat.Dense) factor.Table {
 	return Columns(u, slices.Repeat([]float64{1}, rows))
 }
 
-// Leading copies a table's first axes.
-func Leading(t factor.Table, rank int) *mat.Dense {
-	dense := mat.NewDense(t.Rows(), rank, nil)
-	for r := range t.Rows() {
-		out := dense.RawRowView(r)
-		for l := range out {
-			out[l] = float64(t.Row(r)[l])
-		}
-	}
-	return dense
-}
-
-// Biases copies each column's Δ.
-func Biases(columns factor.Table, rank int) []float64 {
-	biases := make([]float64, columns.Rows())
-	for c := range biases {
-		biases[c] = float64(columns.Row(c)[rank])
-	}
-	return biases
-}
-
 // Resize copies a table of one rank to one of another. Axes are dropped from the end, or added as zeros.
 func Resize(t factor.Table, from, to int) factor.Table {
 	resized := factor.NewTable(t.Rows(), to+1)
@@ -129,7 +108,7 @@ func Signs(columns factor.Table, rank int) []float64 {
 // Orthogonal rotates loadings to orthogonal axes of falling length, each with its largest loading
 // positive. That does not change a factor analysis, whose prior is the same in every direction.
 func Orthogonal(columns factor.Table, rank int) factor.Table {
-	v := Leading(columns, rank)
+	v := columns.Dense(rank)
 	var gram mat.SymDense
 	gram.SymOuterK(1, v.T())
 	var svd mat.SVD
@@ -137,7 +116,7 @@ func Orthogonal(columns factor.Table, rank int) factor.Table {
 		var rotation, rotated mat.Dense
 		svd.VTo(&rotation)
 		rotated.Mul(v, &rotation)
-		columns = Columns(&rotated, Biases(columns, rank))
+		columns = Columns(&rotated, columns.Column(rank))
 	}
 	Scale(columns, Signs(columns, rank))
 	return columns

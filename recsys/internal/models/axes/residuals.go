@@ -13,9 +13,9 @@ import (
 //
 // and a sum over the known cells is the sum over all, which factorises, less that over the missing ones.
 func (m Model) SquaredErrors(t cells.Table, rank int) []float64 {
-	u := Leading(m.Rows, rank)
-	v := Leading(m.Columns, rank)
-	biases := Biases(m.Columns, rank)
+	u := m.Rows.Dense(rank)
+	v := m.Columns.Dense(rank)
+	biases := m.Columns.Column(rank)
 
 	// change[l] is what axis l adds to the error of the axes before it.
 	change := changeIfAllZero(u, v, biases)

@@ -45,10 +45,7 @@ func persistOptional[T any](a *store.Archive, name string, pointer **T, persist 
 	if !present {
 		return
 	}
-	value := new(T)
-	if !a.Loading() {
-		*value = **pointer
-	}
+	value := new(store.Copy(a, *pointer))
 	persist(value)
 	*pointer = value
 }

@@ -20,9 +20,9 @@ import (
 
 // Matrices returns the model as it is shown: its scores are coordinates × loadingsᵀ, plus a bias for each column.
 func (m *Model) Matrices() (coordinates, loadings *mat.Dense, bias []float64) {
-	coordinates = axes.Leading(m.Factors.Users, m.Rank)
-	loadings = axes.Leading(m.Factors.Items, m.Rank)
-	bias = axes.Biases(m.Factors.Items, m.Rank)
+	coordinates = m.Factors.Users.Dense(m.Rank)
+	loadings = m.Factors.Items.Dense(m.Rank)
+	bias = m.Factors.Items.Column(m.Rank)
 	coordinates.Apply(func(_, l int, u float64) float64 { return u * m.Scale[l] }, coordinates)
 	loadings.Apply(func(_, l int, v float64) float64 { return v / m.Scale[l] }, loadings)
 	return coordinates, loadings, bias

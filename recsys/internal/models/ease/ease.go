@@ -111,10 +111,7 @@ func gram(ctx context.Context, x events.Matrix) (dense.Matrix, error) {
 func inverseGram(ctx context.Context, x events.Matrix, penalties []float32) (dense.Matrix, error) {
 	progress := loop.Progress{Task: "EASE", Total: x.Cols}
 	loop.Report(ctx, progress)
-	defer func() {
-		progress.Finished = true
-		loop.Report(ctx, progress)
-	}()
+	defer progress.Finish(ctx)
 	g, err := gram(ctx, x)
 	if err != nil {
 		return g, err
@@ -122,10 +119,7 @@ func inverseGram(ctx context.Context, x events.Matrix, penalties []float32) (den
 	for i, penalty := range penalties {
 		g.Row(i)[i] += penalty
 	}
-	return g, dense.Invert(ctx, g, func(rows int) {
-		progress.Done = rows
-		loop.Report(ctx, progress)
-	})
+	return g, dense.Invert(ctx, g, func(rows int) { progress.Reach(ctx, rows) })
 }
 
 // Table is B, in full.

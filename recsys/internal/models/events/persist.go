@@ -8,10 +8,7 @@ import (
 // Persist saves or loads what every model of these values has. It returns a copy, since others may be
 // using a model that is saved. The caller goes on with the links and the factors.
 func Persist(a *store.Archive, saved *Model, values Values) *Model {
-	var m Model
-	if !a.Loading() {
-		m = *saved
-	}
+	m := store.Copy(a, saved)
 	PersistWeighing(a, &m.Weighing)
 	if a.Loading() {
 		m.Events = m.Weighing.Events(values)

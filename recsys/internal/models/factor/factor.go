@@ -96,9 +96,8 @@ func (m *Model) Similarities(item int, out []float64) {
 	for k := range users {
 		copy(picked.Row(k), m.Users.Row(k*m.Users.Rows()/users))
 	}
-	meanUser, meanItem, rows := picked.Mean(), m.Items.Mean(), make([]int32, users)
+	meanUser, meanItem, rows := picked.Mean(), m.Items.Mean(), ids.Every(users)
 	for k := range users {
-		rows[k] = int32(k)
 		simd.Axpy(-1, meanUser, picked.Row(k))
 	}
 	centred := simd.Make(m.Items.Width)

@@ -7,10 +7,7 @@ import (
 
 // Persist saves m, or loads a model of so many users and items.
 func Persist(a *store.Archive, m *Model, users, items int) *Model {
-	var f Model // a copy, since others may be using the model that is saved
-	if !a.Loading() {
-		f = *m
-	}
+	f := store.Copy(a, m)
 	a.Int("width", &f.Users.Width, 1, 1<<16)
 	width := f.Users.Width
 	a.Require(width == simd.Pad(width), "the factors are not padded")

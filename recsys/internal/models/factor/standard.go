@@ -3,6 +3,8 @@ package factor
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -14,14 +16,7 @@ type Standard struct{ Mean, Spread float64 }
 // StandardOf finds the mean and the spread of some ratings.
 func StandardOf(values []float64) Standard {
 	var s Standard
-	for _, v := range values {
-		s.Mean += v
-	}
-	s.Mean /= float64(len(values))
-	for _, v := range values {
-		s.Spread += (v - s.Mean) * (v - s.Mean)
-	}
-	s.Spread = math.Sqrt(s.Spread / float64(len(values)))
+	s.Mean, s.Spread = stat.PopMeanStdDev(values, nil)
 	const rounding = 1e-9
 	if s.Spread <= rounding*math.Abs(s.Mean) {
 		s.Spread = 1 // the ratings are all equal
@@ -43,7 +38,7 @@ func (s Standard) Of(rating float64) float32 {
 
 // All standardises every rating, and shares their pattern.
 func (s Standard) All(ratings sparse.Matrix[float64]) sparse.Matrix[float32] {
-	z := sparse.Matrix[float32]{Pattern: ratings.Pattern, Val: make([]float32, ratings.Len())}
+	z := sparse.Zeros[float32](ratings.Pattern)
 	for k, rating := range ratings.Val {
 		z.Val[k] = s.Of(rating)
 	}

@@ -2,12 +2,8 @@ package factor
 
 import "gonum.org/v1/gonum/mat"
 
-// Dense copies the table's first columns, times a scale.
-func (t Table) Dense(columns int, scale float64) *mat.Dense {
-	dense := mat.NewDense(t.Rows(), columns, nil)
-	dense.Apply(func(r, c int, _ float64) float64 { return scale * float64(t.Row(r)[c]) }, dense)
-	return dense
-}
+// Dense copies the table's first columns.
+func (t Table) Dense(columns int) *mat.Dense { return t.Matrix().Columns(0, columns).Wide() }
 
 // Column copies one column.
 func (t Table) Column(c int) []float64 {

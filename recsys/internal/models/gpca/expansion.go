@@ -79,9 +79,9 @@ func (e expansion) columnCost(columns *side, penalty float64) float64 {
 // standardise rewrites a model in the coordinates in which the prior is N(0, I). Θ stays as it is.
 func (e expansion) standardise(m axes.Model) axes.Model {
 	rank := e.mean.Len()
-	u := axes.Leading(m.Rows, rank)
-	v := axes.Leading(m.Columns, rank)
-	biases := axes.Biases(m.Columns, rank)
+	u := m.Rows.Dense(rank)
+	v := m.Columns.Dense(rank)
+	biases := m.Columns.Column(rank)
 	mean := e.mean.RawVector().Data
 	for r := range m.Rows.Rows() {
 		floats.Sub(u.RawRowView(r), mean)
@@ -125,14 +125,4 @@ func traceOfProduct(a, b mat.Matrix) float64 {
 	var product mat.Dense
 	product.MulElem(a, b)
 	return mat.Sum(&product)
-}
-
-// lowerTriangle lists scale × the lower triangle, row by row.
-func lowerTriangle(s *mat.SymDense, scale float64) (list []float32) {
-	for i := range s.SymmetricDim() {
-		for j := range i + 1 {
-			list = append(list, float32(scale*s.At(i, j)))
-		}
-	}
-	return list
 }

@@ -45,7 +45,7 @@ func tableOf(x *mat.Dense) cells.Table {
 
 func thetaOf(r Result, rank int) *mat.Dense {
 	var theta mat.Dense
-	theta.Mul(axes.Leading(r.Rows, rank+1), axes.Leading(r.Columns, rank+1).T())
+	theta.Mul(r.Rows.Dense(rank+1), r.Columns.Dense(rank+1).T())
 	return &theta
 }
 
@@ -92,7 +92,7 @@ func TestPublishedEqualsThePapersEquations(t *testing.T) {
 			x := randomCells(rand.New(rand.NewPCG(1, 1)), Bernoulli, 45, span+30, missing)
 			solver := solverOf(t, x, Bernoulli, 3)
 			first := solver.model()
-			u, v, delta := axes.Leading(first.Rows, 3), axes.Leading(first.Columns, 3), axes.Biases(first.Columns, 3)
+			u, v, delta := first.Rows.Dense(3), first.Columns.Dense(3), first.Columns.Column(3)
 			for range 25 {
 				must(0, PaperALS(x, u, v, delta))
 			}
@@ -118,7 +118,7 @@ func TestObjectiveNeverFallsAndIsWhatItSays(t *testing.T) {
 			t.Errorf("seed %d: the objective falls: %v", seed, fit.History.Objective)
 		}
 		deviance := naiveDeviance(family, x, thetaOf(fit, rank))
-		u, v := mat.Norm(axes.Leading(fit.Rows, rank), 2), mat.Norm(axes.Leading(fit.Columns, rank), 2)
+		u, v := mat.Norm(fit.Rows.Dense(rank), 2), mat.Norm(fit.Columns.Dense(rank), 2)
 		want := -deviance/2 - penalty/2*(u*u+v*v)
 		if got := fit.History.Objective[29]; !(math.Abs(got-want) < 1e-3*(1-want)) || !(math.Abs(fit.Deviance-deviance) < 1e-3*(1+deviance)) {
 			t.Errorf("seed %d: objective %v and deviance %v, want %v and %v", seed, got, fit.Deviance, want, deviance)
@@ -133,9 +133,9 @@ func TestFitEndsAtAStationaryPoint(t *testing.T) {
 		fit := must(solverOf(t, x, family, 2).Fit(t.Context(), 1, loop.Plan{Steps: 200}))
 		var residual, rowSlope, columnSlope mat.Dense
 		residual.Apply(func(n, d int, theta float64) float64 { return zeroed(x.At(n, d) - family.Mean(theta)) }, thetaOf(fit, 2))
-		rowSlope.Mul(&residual, axes.Leading(fit.Columns, 2))
-		columnSlope.Mul(residual.T(), axes.Leading(fit.Rows, 2))
-		if !mat.EqualApprox(&rowSlope, axes.Leading(fit.Rows, 2), 0.05) || !mat.EqualApprox(&columnSlope, axes.Leading(fit.Columns, 2), 0.05) {
+		rowSlope.Mul(&residual, fit.Columns.Dense(2))
+		columnSlope.Mul(residual.T(), fit.Rows.Dense(2))
+		if !mat.EqualApprox(&rowSlope, fit.Rows.Dense(2), 0.05) || !mat.EqualApprox(&columnSlope, fit.Columns.Dense(2), 0.05) {
 			t.Errorf("family %d: the likelihood's slope does not cancel the penalty's", family)
 		}
 	}

@@ -58,9 +58,9 @@ func newSample(own, other *side) *sample {
 			weights = append(weights, w/float32(chance))
 		}
 	}
-	none := sparse.Pattern{Cols: len(other.weight), Start: make([]int, len(own.weight)+1)}
+	none := sparse.Blank(len(own.weight), len(other.weight))
 	s.zeros = cells.Table{Values: sparse.Matrix[float64]{Pattern: none}, Missing: own.cells.Missing}.Align(position, len(s.lines), 0)
-	s.ones = sparse.Matrix[float32]{Pattern: own.cells.Values.Pattern, Val: make([]float32, own.cells.Values.Len())}
+	s.ones = sparse.Zeros[float32](own.cells.Values.Pattern)
 	for k, c := range s.ones.Col {
 		s.ones.Val[k] = float32(own.cells.Values.Val[k]) * other.weight[c]
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
@@ -114,14 +115,7 @@ func (s *side) total(value func(r int) float64) (sum float64) {
 func (s *side) totalLoss() float64 { return s.total(func(r int) float64 { return s.loss[r] }) }
 
 func (s *side) totalSquares() float64 {
-	return s.total(func(r int) float64 { return squares(s.vector(r)[:s.rank]) })
-}
-
-func squares(v []float32) (sum float64) {
-	for _, x := range v {
-		sum += float64(x) * float64(x)
-	}
-	return sum
+	return s.total(func(r int) float64 { return dense.Squares(s.vector(r)[:s.rank]) })
 }
 
 // load sets the first n parameters of each line from those of the first line of its group.

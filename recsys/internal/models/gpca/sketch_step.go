@@ -43,11 +43,7 @@ func (p step) takeSketched(ctx context.Context, own, other *side) error {
 func meanOuter(b basis) []float32 {
 	mean := simd.Make(b.outer.Width)
 	simd.AddRows(mean, b.outer.Data, b.outer.Width, ids.Every(len(b.weight)), b.weight)
-	total := float32(0)
-	for _, w := range b.weight {
-		total += w
-	}
-	simd.Scale(1/total, mean)
+	simd.Scale(1/float32(dense.Sum(b.weight)), mean)
 	return mean
 }
 

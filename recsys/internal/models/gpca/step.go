@@ -79,7 +79,7 @@ func (p step) solve(system *dense.Ridge, hessian, gradient, at, move []float32) 
 
 // cost is a line's loss plus its penalty.
 func (p step) cost(own *side, loss float64, v []float32) float64 {
-	return loss + p.penalty/2*squares(v[:own.rank])
+	return loss + p.penalty/2*dense.Squares(v[:own.rank])
 }
 
 // lineSearch moves each of the rows along its move, by the longest of a few lengths that lowers its cost.

@@ -50,7 +50,7 @@ func (s *Solver) FitLogitNormal(ctx context.Context, penalty float64, plan loop.
 			return 0, err
 		}
 		cost := prior.rowCost(rows) + prior.columnCost(s.columns, penalty)
-		err := columns.maximise(ctx, rows, lowerTriangle(prior.inverse, penalty))
+		err := columns.maximise(ctx, rows, dense.Lower(prior.inverse, penalty))
 		return -columns.totalLoss() - rows.totalLoss() - cost, err
 	}
 	history, err := loop.Run(ctx, plan, func(int) (float64, error) { return accelerator.Step(iterate) })
@@ -89,13 +89,9 @@ func InferLogitNormal(ctx context.Context, t cells.Table, columns factor.Table, 
 	fixed := pointMasses(other)
 	previous := slices.Clone(rows.second.Data)
 	progress := loop.Progress{Task: "Placing the rows", Total: inferenceSteps}
-	defer func() {
-		progress.Finished = true
-		loop.Report(ctx, progress)
-	}()
+	defer progress.Finish(ctx)
 	for i := range inferenceSteps {
-		loop.Report(ctx, progress)
-		progress.Done++
+		progress.Reach(ctx, i)
 		for k, x := range rows.second.Data {
 			if i > 1 {
 				rows.second.Data[k] += inferenceMomentum * (x - previous[k])
@@ -106,6 +102,7 @@ func InferLogitNormal(ctx context.Context, t cells.Table, columns factor.Table, 
 			return axes.Placement{}, err
 		}
 	}
+	progress.Done = inferenceSteps
 	deviations := factor.NewTable(len(own.weight), rank)
 	for r := range own.weight {
 		for l, mean := range own.vector(r)[:rank] {
@@ -160,7 +157,7 @@ type lineSums struct {
 // becomes its posterior's negative entropy, but for constants that cancel those of the prior.
 func (p posterior) expect(ctx context.Context, columns posterior, prior expansion) error {
 	rank := p.rank
-	precision := lowerTriangle(prior.precision, 1)
+	precision := dense.Lower(prior.precision, 1)
 	linear := make([]float32, rank)
 	for l := range linear {
 		linear[l] = float32(floats.Dot(mat.Row(nil, l, prior.precision), prior.mean.RawVector().Data))
@@ -174,13 +171,7 @@ func (p posterior) expect(ctx context.Context, columns posterior, prior expansio
 		second := p.second.Row(r)
 		dense.SetOuter(second, p.vector(r), 1)
 		p.loss[r] = (system.LogDet() - float64(rank)) / 2
-		covariance := sums.linear[:rank] // one column of C at a time
-		for l := range rank {
-			clear(covariance)
-			covariance[l] = 1
-			system.Influence(covariance)
-			simd.Axpy(1, covariance[:l+1], second[dense.Triangle(l):])
-		}
+		system.AddInverse(second, sums.linear)
 	})
 }
 

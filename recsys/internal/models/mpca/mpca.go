@@ -75,7 +75,7 @@ func Fit(ctx context.Context, counts sparse.Matrix[float64], s Settings) (axes.M
 	order := make([]int, s.Rank)
 	floats.Argsort(sizes, order)
 	slices.Reverse(order)
-	components := axes.Leading(beta, s.Rank)
+	components := beta.Dense(s.Rank)
 	components.PermuteCols(order, false)
 	m := axes.Model{Columns: axes.Columns(components, make([]float64, counts.Cols))}
 	m.Rows, err = Project(ctx, counts, m.Columns, s)
@@ -86,7 +86,7 @@ func randomComponents(byColumn sparse.Matrix[float32], s Settings) factor.Table 
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	beta := factor.NewTable(byColumn.Rows(), s.Rank)
 	for d := range byColumn.Rows() {
-		total := sum(byColumn.Val[byColumn.Start[d]:byColumn.Start[d+1]])
+		total := dense.Sum(byColumn.Val[byColumn.Start[d]:byColumn.Start[d+1]])
 		for l := range s.Rank {
 			beta.Row(d)[l] = float32(s.Smoothing + total*random.ExpFloat64())
 		}
@@ -127,7 +127,7 @@ func Project(ctx context.Context, counts sparse.Matrix[float64], columns factor.
 	mixtures := factor.NewTable(counts.Rows(), s.Rank+1)
 	for n := range counts.Rows() {
 		gamma := p.gamma.Row(n)[:s.Rank]
-		simd.Axpy(float32(1/sum(gamma)), gamma, mixtures.Row(n))
+		simd.Axpy(float32(1/dense.Sum(gamma)), gamma, mixtures.Row(n))
 		mixtures.Row(n)[s.Rank] = 1
 	}
 	return mixtures, nil
@@ -182,7 +182,7 @@ func (p posterior) improve(ctx context.Context, beta factor.Table) (float64, err
 // The divergence is log Γ(Σγ) − (Σγ − Lα)·ψ(Σγ) + Σ_l [(γ_l − α)·ψ(γ_l) − log Γ(γ_l)].
 func (p posterior) weigh(n int, terms []stirling) float64 {
 	gamma := p.gamma.Row(n)[:p.rank]
-	total := sum(gamma)
+	total := dense.Sum(gamma)
 	whole := stirlingAt(total)
 	wholeDigamma := whole.digamma()
 	divergence := whole.logGamma() - (total-float64(p.rank)*p.alpha)*wholeDigamma
@@ -259,13 +259,6 @@ func sumOfLogs(beta factor.Table, rank int) (total float64) {
 	for d := range beta.Rows() {
 		copy(row, beta.Row(d))
 		total += simd.Shares(row, ones)
-	}
-	return total
-}
-
-func sum(values []float32) (total float64) {
-	for _, x := range values {
-		total += float64(x)
 	}
 	return total
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
@@ -24,7 +25,7 @@ func TestWeighEqualsTheDirichletsFormulas(t *testing.T) {
 		copy(p.gamma.Row(0), gamma)
 		got := p.weigh(0, make([]stirling, 3))
 
-		total := sum(gamma)
+		total := dense.Sum(gamma)
 		expectedLog := func(l int) float64 { return mathext.Digamma(float64(gamma[l])) - mathext.Digamma(total) }
 		want := 7*expectedLog(2) - logGamma(total)
 		for l, g := range gamma {

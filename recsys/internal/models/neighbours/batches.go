@@ -29,10 +29,7 @@ func (e inBatches) each(ctx context.Context, users []int32, newVisit func() func
 	if len(users) <= stage {
 		ctx = loop.WithListener(ctx, nil)
 	}
-	defer func() {
-		progress.Finished = true
-		loop.Report(ctx, progress)
-	}()
+	defer progress.Finish(ctx)
 	for joined := range slices.Chunk(users, e.users.mostQueries()) {
 		j := e.users.newJoin(e.describe(joined))
 		before := progress.Done

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -208,7 +209,7 @@ func newGreedy(p *preferences) *greedy {
 	p.tabulate()
 	potentials := make([]float64, len(p.core))
 	for c := range potentials {
-		potentials[c] = sum(p.tableRow(c))
+		potentials[c] = dense.Sum(p.tableRow(c))
 	}
 	for turn := range potentials {
 		best := floats.MaxIdx(potentials)
@@ -231,21 +232,14 @@ func (g *greedy) position(item int32) float64 {
 		return float64(g.turn[c])
 	}
 	g.row(item, g.line)
-	potential := sum(g.line)
+	potential := dense.Sum(g.line)
 	for turn, c := range g.order {
 		if margin := potential - g.potentials[turn]; margin > 0 {
 			return float64(turn) - margin/(1+margin)
 		}
 		potential -= float64(g.line[c])
 	}
-	return float64(len(g.order)) - 1/(1+math.Abs(sum(g.line)))
+	return float64(len(g.order)) - 1/(1+math.Abs(dense.Sum(g.line)))
 }
 
 func (g *greedy) explain(item int32) (float64, []Part) { return g.score(item), nil }
-
-func sum(values []float32) (total float64) {
-	for _, v := range values {
-		total += float64(v)
-	}
-	return total
-}

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
-	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
@@ -48,7 +47,7 @@ func newEM(t cells.Table, rank int) *em {
 	rows, columns := t.Dims()
 	e := &em{
 		rank:       rank,
-		byRow:      inFloat32(t.Values),
+		byRow:      sparse.Map(t.Values, func(x float64) float32 { return float32(x) }),
 		missing:    t.Missing,
 		columns:    factor.NewTable(columns, rank+1),
 		noise:      make([]float32, columns),
@@ -103,7 +102,7 @@ func (e *em) expect(ctx context.Context) (evidence float64, err error) {
 	sums := dense.New(rank+1, rank) // (V, μ)ᵀ Ψ⁻¹ V
 	err = cmp.Or(
 		dense.Mul(ctx, sums, matrix(e.columns, rank+1).T(), matrix(e.weighted, rank)),
-		dense.MulSparse(ctx, matrix(e.natural, e.natural.Width), e.byRow, matrix(e.weighted, e.weighted.Width)))
+		dense.MulSparse(ctx, e.natural.Matrix(), e.byRow, e.weighted.Matrix()))
 	if err != nil {
 		return 0, err
 	}
@@ -121,7 +120,7 @@ func (e *em) expect(ctx context.Context) (evidence float64, err error) {
 	if err := dense.Mul(ctx, matrix(e.means, rank), matrix(e.natural, rank), narrow(covariance)); err != nil {
 		return 0, err
 	}
-	return e.finishRows(ctx, lower(precision), lower(covariance), logDet)
+	return e.finishRows(ctx, dense.Lower(precision, 1), dense.Lower(covariance, 1), logDet)
 }
 
 // finishRows solves the rows that have missing cells, and adds up the covariances and the evidence.
@@ -183,13 +182,8 @@ func (e *em) solveRow(n int, system *dense.Ridge, sums, covariance []float32) fl
 	simd.Axpy(-1, sums[dense.Triangle(rank):][:rank], e.natural.Row(n)) // the missing cells have no −μ
 	system.Load(sums, e.natural.Row(n))
 	system.Solve(e.means.Row(n)[:rank])
-	column := sums[:rank]
-	for l := range rank {
-		clear(column)
-		column[l] = 1
-		system.Influence(column)
-		copy(covariance[dense.Triangle(l):], column[:l+1])
-	}
+	clear(covariance)
+	system.AddInverse(covariance, sums)
 	return system.LogDet()
 }
 
@@ -211,9 +205,9 @@ func (e *em) maximise(ctx context.Context) error {
 		return err
 	}
 	err = cmp.Or(
-		dense.MulSparse(ctx, matrix(e.cross, e.cross.Width), e.byColumn, matrix(e.means, e.means.Width)),
+		dense.MulSparse(ctx, e.cross.Matrix(), e.byColumn, e.means.Matrix()),
 		dense.Mul(ctx, matrix(e.columns, size), matrix(e.cross, size), narrow(inverse)),
-		e.finishColumns(ctx, lower(second)))
+		e.finishColumns(ctx, dense.Lower(second, 1)))
 	if err != nil {
 		return err
 	}
@@ -279,14 +273,11 @@ func (e *em) whiten(ctx context.Context, second *mat.SymDense) error {
 }
 
 // matrix shares a table's first columns.
-func matrix(t factor.Table, columns int) dense.Matrix {
-	return dense.Matrix{Rows: t.Rows(), Cols: columns, Stride: t.Width, Data: t.Data}
-}
+func matrix(t factor.Table, columns int) dense.Matrix { return t.Matrix().Columns(0, columns) }
 
 // symmetric widens the upper triangle of a matrix's first n rows and columns.
 func symmetric(m dense.Matrix, n int) *mat.SymDense {
-	wide := axes.Leading(factor.Table{Width: m.Stride, Data: m.Data[:n*m.Stride]}, n)
-	return mat.NewSymDense(n, wide.RawMatrix().Data)
+	return mat.NewSymDense(n, m.Slice(0, n, 0, n).Wide().RawMatrix().Data)
 }
 
 func narrow(s *mat.SymDense) dense.Matrix {
@@ -297,16 +288,6 @@ func narrow(s *mat.SymDense) dense.Matrix {
 		}
 	}
 	return m
-}
-
-// lower lists the lower triangle, row by row.
-func lower(s *mat.SymDense) (list []float32) {
-	for i := range s.SymmetricDim() {
-		for j := range i + 1 {
-			list = append(list, float32(s.At(i, j)))
-		}
-	}
-	return list
 }
 
 func invert(s *mat.SymDense) (inverse *mat.SymDense, logDet float64, err error) {

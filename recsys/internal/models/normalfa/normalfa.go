@@ -19,7 +19,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/pca"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/dense"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
-	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
 
 // Parameters are each column's (v, μ), and its ψ.
@@ -79,12 +78,9 @@ func Fit(ctx context.Context, t cells.Table, rank int, plan loop.Plan) (Paramete
 func (p Parameters) Infer(ctx context.Context, t cells.Table, rank int) (axes.Placement, error) {
 	variances := make([]float64, len(p.Noise))
 	for d, noise := range p.Noise {
-		variances[d] = noise
-		for _, v := range p.Columns.Row(d)[:rank] {
-			variances[d] += float64(v) * float64(v)
-		}
+		variances[d] = noise + dense.Squares(p.Columns.Row(d)[:rank])
 	}
-	s := standardise(t, axes.Biases(p.Columns, rank), variances)
+	s := standardise(t, p.Columns.Column(rank), variances)
 	e := newEM(s.table, rank)
 	s.load(e, p)
 	_, err := e.expect(ctx)
@@ -188,8 +184,4 @@ func (e *em) start(ctx context.Context, t cells.Table) error {
 		}
 	}
 	return nil
-}
-
-func inFloat32(m sparse.Matrix[float64]) sparse.Matrix[float32] {
-	return sparse.Map(m, func(x float64) float32 { return float32(x) })
 }

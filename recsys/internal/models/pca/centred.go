@@ -91,8 +91,7 @@ func (d deflation) Dims() (rows, columns int) { return len(d.a.left), len(d.a.ri
 func (d deflation) T() dense.Operator { return deflation{d.transpose, d.a, d.q, d.p, d.unit} }
 
 func (d deflation) Mul(ctx context.Context, out, x dense.Matrix) error {
-	wide := mat.NewDense(x.Rows, x.Cols, nil)
-	wide.Apply(func(i, j int, _ float64) float64 { return float64(x.Row(i)[j]) }, wide)
+	wide := x.Wide()
 	projectOut(wide, d.q)
 	product := mat.NewDense(out.Rows, out.Cols, nil)
 	err := d.a.times(ctx, wide, product)
@@ -122,7 +121,7 @@ func orthonormal(t factor.Table, count int) *mat.Dense {
 		return nil
 	}
 	const blockSize = 64 // LAPACK's
-	q := axes.Leading(t, count)
+	q := t.Dense(count)
 	reflectors := make([]float64, count)
 	work := make([]float64, blockSize*count)
 	lapack64.Geqrf(q.RawMatrix(), reflectors, work, len(work))

@@ -176,7 +176,7 @@ func (r Result) Explained(penalty float64) (sum float64) {
 // Project gives new rows their (u, 1). A missing cell counts as its column's mean.
 func Project(ctx context.Context, t cells.Table, columns factor.Table, rank int, penalty float64) (factor.Table, error) {
 	u := mat.NewDense(t.Values.Rows(), rank, nil)
-	err := centre(t, axes.Biases(columns, rank)).times(ctx, axes.Leading(columns, rank), u)
+	err := centre(t, columns.Column(rank)).times(ctx, columns.Dense(rank), u)
 	values := axes.Squares(columns, rank)
 	u.Apply(func(_, l int, x float64) float64 {
 		if values[l] == 0 {

@@ -71,7 +71,7 @@ func (p *posterior) startFrom(ctx context.Context, orders prefs.Orders, seed uin
 		rankScale = 3.7 // gives ranks from 0 to 1 a standard deviation of about 1
 		logScale  = 4   // of log γ, for each such standard deviation
 	)
-	ranks := sparse.Matrix[float32]{Pattern: orders.Pattern, Val: make([]float32, orders.Len())}
+	ranks := sparse.Zeros[float32](orders.Pattern)
 	for u := range orders.Rows() {
 		_, beaten := orders.Row(u)
 		_, row := ranks.Row(u)

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -50,10 +52,7 @@ const leastShare = 1e-9
 
 // setMix is eq. 21. A user with no pairs is left with no mix at all.
 func setMix(mix []float32, counts []float64) {
-	total := 0.0
-	for _, count := range counts {
-		total += count
-	}
+	total := floats.Sum(counts)
 	if total == 0 {
 		clear(mix)
 		return

@@ -99,10 +99,7 @@ func Persist(a *store.Archive, saved *Mix, ratings sparse.Matrix[float64]) *Mix 
 		return nil
 	}
 	a.Require(ratings.Val != nil, "the model lacks its ratings")
-	var m Mix
-	if !a.Loading() {
-		m = *saved
-	}
+	m := store.Copy(a, saved)
 	a.Float64("model weight", &m.Weight)
 	a.Require(0 < m.Weight && m.Weight < 1, "the model's weight is not between 0 and 1")
 	a.Bool("predicts", &m.predicts)

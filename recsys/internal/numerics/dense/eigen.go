@@ -55,10 +55,7 @@ func tridiagonalise(ctx context.Context, a Matrix) (tridiagonal, error) {
 
 // householder replaces x by the v for which (I − v·vᵀ)·x is zero but for its first element, and returns that.
 func householder(x []float32) float64 {
-	squares := 0.0
-	for _, v := range x {
-		squares += float64(v) * float64(v)
-	}
+	squares := Squares(x)
 	if squares == 0 {
 		return 0
 	}

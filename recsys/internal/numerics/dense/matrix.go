@@ -6,6 +6,8 @@ package dense
 import (
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -75,6 +77,18 @@ func (m Matrix) Copy(from Operand) {
 	}
 }
 
+// Wide copies m in float64.
+func (m Matrix) Wide() *mat.Dense {
+	wide := mat.NewDense(m.Rows, m.Cols, nil)
+	for i := range m.Rows {
+		out := wide.RawRowView(i)
+		for j, x := range m.Row(i) {
+			out[j] = float64(x)
+		}
+	}
+	return wide
+}
+
 // Operand is a Matrix or its transpose.
 type Operand interface{ view() view }
 
@@ -97,4 +111,20 @@ func (m Matrix) view() view {
 // T is the transpose, without a copy.
 func (m Matrix) T() Operand {
 	return view{simd.View{Data: m.Data, Down: 1, Across: m.Stride}, m.Cols, m.Rows}
+}
+
+// Sum adds up x in float64.
+func Sum(x []float32) (sum float64) {
+	for _, v := range x {
+		sum += float64(v)
+	}
+	return sum
+}
+
+// Squares adds up the squares of x in float64.
+func Squares(x []float32) (sum float64) {
+	for _, v := range x {
+		sum += float64(v) * float64(v)
+	}
+	return sum
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
 
@@ -118,6 +120,16 @@ func (s *Ridge) Influence(v []float32) {
 	s.Perturb(v)
 }
 
+// AddInverse adds the lower triangle of the inverse of the system's matrix to lower. It spoils column.
+func (s *Ridge) AddInverse(lower, column []float32) {
+	for j := range s.n {
+		clear(column[:s.n])
+		column[j] = 1
+		s.Influence(column)
+		simd.Axpy(1, column[:j+1], lower[Triangle(j):])
+	}
+}
+
 // Load starts a problem from normal equations that are already summed. lower lists the matrix's
 // lower triangle row by row.
 func (s *Ridge) Load(lower, right []float32) {
@@ -150,4 +162,14 @@ func SetOuter(outer, v []float32, scale float32) {
 		}
 		outer = outer[i+1:]
 	}
+}
+
+// Lower lists scale × the lower triangle, row by row.
+func Lower(s *mat.SymDense, scale float64) (list []float32) {
+	for i := range s.SymmetricDim() {
+		for j := range i + 1 {
+			list = append(list, float32(scale*s.At(i, j)))
+		}
+	}
+	return list
 }

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/simd"
 )
@@ -63,8 +65,7 @@ func (s SVD) Of(ctx context.Context, a Operator) (Singular, error) {
 	progress := loop.Progress{Task: s.Task, Total: l.basis.Cols}
 	defer func() {
 		progress.Total = progress.Done
-		progress.Finished = true
-		loop.Report(ctx, progress)
+		progress.Finish(ctx)
 	}()
 	var (
 		result  Singular
@@ -76,8 +77,7 @@ func (s SVD) Of(ctx context.Context, a Operator) (Singular, error) {
 			if err := l.step(ctx); err != nil {
 				return Singular{}, err
 			}
-			progress.Done = l.size
-			loop.Report(ctx, progress)
+			progress.Reach(ctx, l.size)
 		}
 		var err error
 		if reduced, err = l.reduce(ctx); err != nil {
@@ -89,11 +89,7 @@ func (s SVD) Of(ctx context.Context, a Operator) (Singular, error) {
 		}
 		result.History.Converged = l.size == cols || squares != nil && settled(squares, latest, s.Tolerance)
 		squares = latest[:s.Rank]
-		total := 0.0
-		for _, square := range squares {
-			total += square
-		}
-		result.History.Objective = append(result.History.Objective, total)
+		result.History.Objective = append(result.History.Objective, floats.Sum(squares))
 	}
 	vectors, err := reduced.vectors(ctx, s.Rank)
 	if err != nil {

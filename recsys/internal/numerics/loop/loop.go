@@ -25,10 +25,7 @@ func Run(ctx context.Context, plan Plan, step func(i int) (objective float64, er
 	var h History
 	progress := Progress{Task: plan.Task, Total: plan.Steps}
 	Report(ctx, progress)
-	defer func() {
-		progress.Finished = true
-		Report(ctx, progress)
-	}()
+	defer progress.Finish(ctx)
 	for i := 0; i < plan.Steps && !h.Converged; i++ {
 		if err := ctx.Err(); err != nil {
 			return h, fmt.Errorf("%s: %w", plan.Task, err)

@@ -13,6 +13,18 @@ type Progress struct {
 	Finished    bool
 }
 
+// Reach reports that so much is done.
+func (p *Progress) Reach(ctx context.Context, done int) {
+	p.Done = done
+	Report(ctx, *p)
+}
+
+// Finish reports that the task is over.
+func (p *Progress) Finish(ctx context.Context) {
+	p.Finished = true
+	Report(ctx, *p)
+}
+
 type listenerKey struct{}
 
 // WithListener returns a context whose tasks report to listen. A nil listen silences them.
@@ -44,10 +56,7 @@ func Within(ctx context.Context, outer *Progress) context.Context {
 // Block b runs from bounds[b] to bounds[b+1].
 func Stages[Bounds ~[]int](ctx context.Context, task string, bounds Bounds, perStage int, work func(stage Bounds) error) error {
 	progress := Progress{Task: task, Total: bounds[len(bounds)-1]}
-	defer func() {
-		progress.Finished = true
-		Report(ctx, progress)
-	}()
+	defer progress.Finish(ctx)
 	for len(bounds) > 1 {
 		Report(ctx, progress)
 		last := min(perStage, len(bounds)-1)

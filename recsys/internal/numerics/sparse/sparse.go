@@ -30,7 +30,7 @@ func (p Pattern) Find(r int, c int32) (position int, found bool) {
 
 // Pick returns the given rows.
 func (p Pattern) Pick(rows []int32) Pattern {
-	picked := Pattern{Cols: p.Cols, Start: []int{0}}
+	picked := Blank(0, p.Cols)
 	for _, r := range rows {
 		picked.Col = append(picked.Col, p.Columns(int(r))...)
 		picked.Start = append(picked.Start, len(picked.Col))
@@ -66,7 +66,7 @@ func (p Pattern) ColumnCounts() []int {
 
 // Transpose returns the pattern by columns, each in ascending order.
 func (p Pattern) Transpose() Pattern {
-	return Matrix[struct{}]{p, make([]struct{}, p.Len())}.Transpose().Pattern
+	return Zeros[struct{}](p).Transpose().Pattern
 }
 
 // Matrix is a Pattern with a value in each cell.
@@ -76,9 +76,10 @@ type Matrix[T any] struct {
 }
 
 // Empty is a matrix with no rows yet, to Append to.
-func Empty[T any](cols int) Matrix[T] {
-	return Matrix[T]{Pattern: Pattern{Cols: cols, Start: []int{0}}}
-}
+func Empty[T any](cols int) Matrix[T] { return Matrix[T]{Pattern: Blank(0, cols)} }
+
+// Zeros is a matrix that shares a pattern, with a zero in each cell.
+func Zeros[T any](p Pattern) Matrix[T] { return Matrix[T]{p, make([]T, p.Len())} }
 
 // Row returns row r's columns and values.
 func (m Matrix[T]) Row(r int) ([]int32, []T) {

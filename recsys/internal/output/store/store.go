@@ -184,3 +184,11 @@ func (a *Archive) Optional(name string, present bool) bool {
 }
 
 func label(name string) []byte { return append([]byte{byte(len(name))}, name...) }
+
+// Copy is a value to load into, or a copy of the one to save, since others may be using that.
+func Copy[T any](a *Archive, saved *T) (value T) {
+	if !a.Loading() {
+		value = *saved
+	}
+	return value
+}
