@@ -5,14 +5,20 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/go-gota/gota/dataframe"
+
 	"github.com/prefbook/prefbook/recsys"
 	"github.com/prefbook/prefbook/recsys/datasets"
 )
 
 // leaderboard times BradleyTerry beside its peers on a million votes, and alone on ten million games.
+// It also runs the models of time, teams and races beside openskill.
 func (s suite) leaderboard() {
 	if s.wanted.MatchString("votes") {
 		s.millionVotes()
+	}
+	if s.wanted.MatchString("openskill") {
+		s.besideOpenSkill()
 	}
 	if s.wanted.MatchString("games") {
 		s.tenMillionGames()
@@ -72,13 +78,20 @@ func (s suite) millionVotes() {
 }
 
 func (s suite) tenMillionGames() {
-	path := s.writeLeague("games.csv", datasets.League{Items: 100_000, Games: 1e7, Ties: 0.7, Advantage: 0.1})
+	path := s.writeLeague("games.csv", datasets.League{Items: 100_000, Games: 1e7, Ties: 0.7, Advantage: 0.1, Years: 5, Drift: 0.2})
 	var games *recsys.Pairs
 	reading := measure(func() { games = must(recsys.ReadPairs(path, recsys.PairColumns{})) })
 	held := liveBytes()
-	fitting := measure(func() { check(must(recsys.BradleyTerry{}.Fit(s.ctx, games)).Leaderboard().Err) })
-	fitting.bytes += held
 	header("Ten million synthetic games among 100,000 players", "Time, and the heap at its largest")
 	row("read the file", reading.String())
-	row("`BradleyTerry{}`, with intervals and the data", fitting.String())
+	fit := func(fitter recsys.PairFitter, name string) {
+		c := measure(func() { check(must(fitter.FitPairsModel(s.ctx, games)).(leaderboarder).Leaderboard().Err) })
+		c.bytes += held
+		row("`"+name+"`, with intervals and the data", c.String())
+	}
+	fit(recsys.BradleyTerry{Penalty: 0.1}, "BradleyTerry{Penalty: 0.1}")
+	fit(recsys.BradleyTerry{}, "BradleyTerry{}")
+	fit(recsys.DynamicBradleyTerry{}, "DynamicBradleyTerry{}")
 }
+
+type leaderboarder interface{ Leaderboard() dataframe.DataFrame }
