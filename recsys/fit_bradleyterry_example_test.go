@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"strings"
+	"time"
 
 	"github.com/prefbook/prefbook/recsys"
 )
@@ -88,4 +89,52 @@ func ExamplePlackettLuce_Tastes() {
 	}
 	fmt.Printf("%.2f\n", tastes.Shares().Col("share").Float())
 	// Output: [0.75 0.25]
+}
+
+func ExampleDynamicBradleyTerry() {
+	ctx := context.Background()
+	games := exampleGames(`date,winner,loser,count
+2020-06-01,Ash,Birch,16
+2020-06-01,Birch,Ash,4
+2022-06-01,Ash,Birch,10
+2022-06-01,Birch,Ash,10
+2024-06-01,Ash,Birch,3
+2024-06-01,Birch,Ash,17
+`)
+	board, err := recsys.DynamicBradleyTerry{}.Fit(ctx, games)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(board.LeaderboardAt(time.Date(2021, 1, 1, 0, 0, 0, 0, time.UTC)).Col("item").Records())
+	fmt.Println(board.Leaderboard().Col("item").Records())
+	// Output:
+	// [Ash Birch]
+	// [Birch Ash]
+}
+
+func ExampleElo() {
+	ctx := context.Background()
+	ratings, err := recsys.Elo{K: 32}.Fit(ctx, exampleGames("date,winner,loser\n2024-06-01,Ash,Birch\n"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	ratings, err = ratings.Update(ctx, exampleGames("date,winner,loser\n2024-06-02,Cedar,Ash\n"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.0f\n", ratings.Elo().Col("rating").Float())
+	// Output: [1017 999 984]
+}
+
+func ExamplePlackettLuceModel_Leaderboard() {
+	races, err := recsys.NewRankings([][]string{{"Ash", "Birch", "Cedar"}, {"Birch", "Ash", "Cedar"}}, []int{9, 3})
+	if err != nil {
+		log.Fatal(err)
+	}
+	places, err := recsys.PlackettLuce{}.Fit(context.Background(), races)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(places.Leaderboard().Col("item").Records())
+	// Output: [Ash Birch Cedar]
 }

@@ -49,7 +49,7 @@ func TestDynamicIntervalsCover(t *testing.T) {
 		"doubles":         {players: 60, games: 4000, spread: 1, days: 1000, drift: 0.4, sides: [2]int{2, 2}},
 		"a ladder":        {players: 100, games: 6000, spread: 1.2, days: 700, drift: 0.3, reach: 8},
 	} {
-		checkCoverage(t, name, float64(64*c.players), func(random *rand.Rand) (dataframe.DataFrame, []float64) {
+		checkCoverage(t, name, float64(48*c.players), func(random *rand.Rand) (dataframe.DataFrame, []float64) {
 			played, strengths := c.play(random)
 			return sure(DynamicBradleyTerry{}.Fit(t.Context(), played)).Leaderboard(), strengths
 		})

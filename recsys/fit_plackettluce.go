@@ -49,6 +49,9 @@ const usualLuceClasses = 4
 // Fit runs EM.
 func (s PlackettLuce) Fit(ctx context.Context, train *Rankings) (*PlackettLuceModel, error) {
 	m, _, err := s.fit(ctx, train, usualLuceClasses)
+	if err == nil && s.Classes == 0 {
+		m.rebuiltBy(s)
+	}
 	return m, err
 }
 
@@ -92,19 +95,18 @@ func (s PlackettLuce) fit(ctx context.Context, train *Rankings, most int) (*Plac
 		finite.Prior = 1
 		plan.Tolerance = 1e-13 // it is asked for to match other programs' digits
 	}
-	choice, err := startClasses(ctx, plan.Task, finite, s.Classes, most, s.Seed)
+	choice, err := latent.Choose(ctx, plan.Task, finite, s.Classes, most, uint64(s.Seed))
 	if err != nil {
 		return nil, choice, err
 	}
-	fit := choice.Start
-	history, err := latent.EM(ctx, plan, data, fit)
+	fit, history, err := choice.Finish(ctx, plan, data)
 	if err != nil {
 		return nil, choice, err
 	}
 	s.Classes = len(fit.Shares)
 	m := &PlackettLuceModel{settings: s, races: bt.NewRaces(train.lists, s.TopK, s.Prior)}
 	m.fitted = fitted{
-		title: "Mixture of Plackett–Luce models", label: train.label, fitter: s, history: history,
+		title: "Mixture of Plackett–Luce models", label: train.label, fitter: s, history: history, tuning: choice.Record,
 		users: train.users, items: train.items, seen: train.lists.Orders.Transpose().Transpose(),
 	}
 	m.classes = s.Classes

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
-	"github.com/prefbook/prefbook/recsys/internal/models/factor"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/models/plpa"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
@@ -35,6 +37,9 @@ func (s PLPA) FitPairs(ctx context.Context, train *Pairs) (*PLPAModel, error) {
 		return s.fitMixes(ctx, train)
 	}
 	m, _, err := s.fitClasses(ctx, train, usualPairClasses)
+	if err == nil && s.Classes == 0 {
+		m.rebuiltBy(s)
+	}
 	return m, err
 }
 
@@ -64,7 +69,7 @@ func (s PLPA) checkPairs(train *Pairs) error {
 // usualPairClasses is the most that FitPairs tries with one class a voter. Data that supports more is better served by mixes.
 const usualPairClasses = 9
 
-// tryBoth reports whether mixes predict held-out votes significantly better than one class a voter does.
+// tryBoth reports whether mixes predict held-out votes better than one class a voter does, by a real gain.
 func (s PLPA) tryBoth(ctx context.Context, train *Pairs) (mixed bool, err error) {
 	const fewest = 1000 // distinct votes; with fewer, no difference would show
 	if s.Classes == 1 || train.users.Len() == 1 || len(train.byUser.Winner) < fewest {
@@ -74,21 +79,27 @@ func (s PLPA) tryBoth(ctx context.Context, train *Pairs) (mixed bool, err error)
 	if err != nil {
 		return false, err
 	}
-	mixes := ownFit[*Pairs](func(ctx context.Context, train *Pairs) (Model, error) { return asModel(s.fitMixes(ctx, train)) })
-	classes := ownFit[*Pairs](func(ctx context.Context, train *Pairs) (Model, error) {
-		m, _, err := s.fitClasses(ctx, train, usualPairClasses)
-		return asModel(m, err)
-	})
-	both := Compare{Models: []Fitter{Named("mixes", mixes), Named("classes", classes)}, Seeds: 1}
-	comparison, err := both.run(ctx, "pLPA", []fold{validation.fold()})
-	if err != nil {
-		return false, err
+	// Each voter's mean log-loss is a case.
+	gainsOf := func(m *PLPAModel, err error) (tune.Gains, error) {
+		if err != nil {
+			return nil, err
+		}
+		report, err := Evaluate(ctx, m, validation)
+		if err != nil {
+			return nil, err
+		}
+		losses := report.PerUser().Col(LogLoss{}.String()).Float()
+		return floats.ScaleTo(losses, -1, losses), nil
 	}
-	if err := comparison.Err(); err != nil {
-		return false, err
-	}
-	test, err := comparison.Test("mixes", "classes", LogLoss{})
-	return test.High < 0, err
+	t := tune.Start(ctx, "pLPA", 2)
+	defer t.Finish(ctx)
+	best, _, err := t.Surest(ctx,
+		tune.Candidate{Name: "one class a voter", Judge: func(ctx context.Context) (tune.Gains, error) {
+			m, _, err := s.fitClasses(ctx, validation.Train, usualPairClasses)
+			return gainsOf(m, err)
+		}},
+		tune.Candidate{Name: "mixes", Judge: func(ctx context.Context) (tune.Gains, error) { return gainsOf(s.fitMixes(ctx, validation.Train)) }})
+	return best == 1, err
 }
 
 // fittedOnPairs starts a model of comparisons.
@@ -133,43 +144,20 @@ func (s PLPA) fitClasses(ctx context.Context, train *Pairs, most int) (m *PLPAMo
 		return nil, choice, err
 	}
 	plan := loop.Plan{Task: "pLPA", Steps: s.Steps, Tolerance: latent.Tolerance(data)}
-	choice, err = startClasses(ctx, plan.Task, data, s.Classes, most, s.Seed)
+	choice, err = latent.Choose(ctx, plan.Task, data, s.Classes, most, uint64(s.Seed))
 	if err != nil {
 		return nil, choice, err
 	}
-	base := fittedOnPairs(train)
-	base.history, err = latent.EM(ctx, plan, data, choice.Start)
+	fit, history, err := choice.Finish(ctx, plan, data)
 	if err != nil {
 		return nil, choice, err
 	}
-	m = s.modelOfVoters(base, data, choice.Start)
-	m.noteTies(train)
-	return m, choice, nil
-}
-
-func (s PLPA) modelOfVoters(base fitted, data *latent.Pairs, fit latent.Mixture) *PLPAModel {
 	s.Classes = len(fit.Shares)
-	base.title = "Probabilistic latent preference analysis"
-	base.fitter = s
-	m := &PLPAModel{mixture: mixture{fitted: base, classes: s.Classes}, settings: s}
-	m.gamma = factor.NewTable(base.items.Len(), s.Classes)
-	for k := range m.gamma.Data {
-		m.gamma.Data[k] = 1 // as the padding must be
-	}
-	for z, gamma := range fit.Gamma {
-		for i, strength := range gamma {
-			m.gamma.Row(i)[z] = float32(strength)
-		}
-	}
-	m.mix = factor.NewTable(base.users.Len(), s.Classes)
-	posterior := make([]float64, s.Classes)
-	for u := range base.users.Len() {
-		data.Classify(fit, u, posterior)
-		for z, share := range posterior {
-			m.mix.Row(u)[z] = float32(share)
-		}
-	}
+	m = &PLPAModel{mixture: mixture{fitted: fittedOnPairs(train), classes: s.Classes}, settings: s}
+	m.title, m.fitter, m.history, m.tuning = "Probabilistic latent preference analysis", s, history, choice.Record
+	m.gamma, m.mix = data.Tables(fit)
 	m.settle(func(int) float64 { return 1 }, m.gamma)
 	m.derive()
-	return m
+	m.noteTies(train)
+	return m, choice, nil
 }

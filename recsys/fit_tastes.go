@@ -19,15 +19,6 @@ import (
 // mostClasses is how many Tastes tries by default.
 const mostClasses = 32
 
-// startClasses starts a mixture of so many classes, or with 0, of as many up to most as held-out data supports.
-func startClasses(ctx context.Context, task string, data latent.Data, classes, most int, seed int64) (latent.Choice, error) {
-	if classes == 0 && most > 1 {
-		return latent.Choose(ctx, task, data, most, uint64(seed))
-	}
-	start, err := latent.Start(ctx, data, max(classes, 1), uint64(seed))
-	return latent.Choice{Start: start}, err
-}
-
 // Tastes answers whether voters disagree, and how. Classes are numbered from 1, largest first.
 type Tastes struct {
 	Classes  int    // as many as held-out votes support
@@ -148,7 +139,7 @@ func (t *Tastes) card() show.Card {
 	card := show.Card{
 		Title:  "One class: held-out " + t.noun + " give no evidence that the voters disagree",
 		Facts:  []show.Fact{{Label: "held-out " + t.noun, Value: show.Count(int(math.Round(t.choice.HeldOut)))}},
-		Tables: []show.Table{Show(t.DataFrame()).grid("To leave one class, the gain's 95% interval must lie above 0; after that, one standard error is enough")},
+		Tables: []show.Table{Show(t.DataFrame()).grid("A number is taken if no class is empty and it gains a standard error, or about two to leave one class")},
 	}
 	if t.mixture.label != "" {
 		card.Facts = append(card.Facts, show.Fact{Label: "data", Value: t.mixture.label})
@@ -156,7 +147,7 @@ func (t *Tastes) card() show.Card {
 	if !t.Disagree {
 		return card
 	}
-	card.Title = fmt.Sprintf("The voters disagree: %d classes predict held-out %s best", t.Classes, t.noun)
+	card.Title = fmt.Sprintf("The voters disagree: held-out %s support %d classes", t.noun, t.Classes)
 	for z, share := range t.mixture.population[:t.Classes] {
 		best := t.classes.Standings(z).Ranked()[0]
 		best = best[:min(favourites, len(best))]

@@ -2,6 +2,8 @@ package recsys
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,3 +127,23 @@ func TestPLPAOfPairsMixesClassesWhereVotersDo(t *testing.T) {
 }
 
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+// races reads the races of 2022 and 2023, of which the ids start with the year.
+func races(t *testing.T, nonFinishers Source) *Rankings {
+	t.Helper()
+	if os.Getenv("PREFBOOK_DATA") == "" {
+		t.Skip("PREFBOOK_DATA is not set")
+	}
+	nonFinishers.Path = filepath.Join(os.Getenv("PREFBOOK_DATA"), "f1/results.csv")
+	return sure(nonFinishers.Rankings(RankColumns{}))
+}
+
+func TestTastesOfRacesHaveNoEmptyClass(t *testing.T) {
+	results := races(t, Source{Missing: []string{"DNF", "DNS", "DSQ"}})
+	for seed := range int64(3) {
+		tastes := sure(PlackettLuce{Seed: seed}.Tastes(t.Context(), results))
+		if least := floats.Min(tastes.Shares().Col("share").Float()); least*float64(results.Len()) < 0.5 {
+			t.Errorf("got %v", tastes)
+		}
+	}
+}

@@ -48,18 +48,26 @@ func FindLadder(ctx context.Context, g *games.Games) (Ladder, error) {
 	if err != nil {
 		return Ladder{}, err
 	}
+	return p.ladder(model.errors, float64(opening.Len())/float64(g.Len())), nil
+}
+
+// ladder takes the standard errors, and the share of all the games that they rest on.
+func (p *problem) ladder(errors []float64, share float64) Ladder {
+	strengths := p.theta[:p.items]
 	l := Ladder{Means: p.hessian.prior.means(strengths), Variances: make([]float64, p.items), Shared: make([]float64, p.items)}
 	intercept, slope := stat.LinearRegression(l.Means, strengths, p.played, false)
 	floats.Scale(slope, l.Means)
 	floats.AddConst(intercept, l.Means)
 	gaps := floats.SubTo(make([]float64, p.items), strengths, l.Means)
 	floats.Mul(gaps, gaps)
-	typical, overall := stat.Mean(gaps, p.played), stat.PopVariance(strengths, p.played)
+	own := floats.DivTo(make([]float64, p.items), slices.Repeat([]float64{1}, p.items), p.hessian.diagonal[:p.items])
+	noise := stat.Mean(own, p.played) // is part of the gaps
+	typical, overall := max(stat.Mean(gaps, p.played)-noise, noise/4), stat.PopVariance(strengths, p.played)
 	for i, played := range p.played {
 		if played > 0 {
 			unplaced := imaginary * p.hessian.prior.shares[i] // few opponents say little
 			l.Variances[i] = typical + unplaced*unplaced*overall
-			l.Shared[i] = max(model.errors[i]*model.errors[i]-1/p.hessian.diagonal[i], 0)
+			l.Shared[i] = max(errors[i]*errors[i]-own[i], 0)
 		}
 	}
 	// Later players share as much as the others do, and later games narrow it for all.
@@ -69,8 +77,8 @@ func FindLadder(ctx context.Context, g *games.Games) (Ladder, error) {
 			l.Shared[i] = usual
 		}
 	}
-	floats.Scale(float64(opening.Len())/float64(g.Len()), l.Shared)
-	return l, nil
+	floats.Scale(share, l.Shared)
+	return l
 }
 
 // openingOf keeps the first games, as many as place their players well. It stops sooner once a tenth of them are

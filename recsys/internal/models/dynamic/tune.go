@@ -37,7 +37,7 @@ func (d data) tune(ctx context.Context, task string, o Options, name func(Settin
 	gap := usual.breaks.total / (2 * float64(d.first.Len())) // between a player's games
 	parts := []part{{dials: []dial{{func(s *Settings) *float64 { return &s.Spread }, 0.8, 100}}}}
 	if gap > 0 {
-		parts = append(parts, part{dials: []dial{{func(s *Settings) *float64 { return &s.Drift }, 0.2 / math.Sqrt(min(100*gap, span)/year), 1e4}}})
+		parts = append(parts, part{dials: []dial{{func(s *Settings) *float64 { return &s.Drift }, 0.3 / math.Sqrt(min(100*gap, span)/year), 1e4}}})
 	}
 	if len(d.first.ContextNames) > 1 {
 		parts = append(parts, part{optional: true, dials: []dial{{func(s *Settings) *float64 { return &s.ContextSpread }, 0.2, 100}}})

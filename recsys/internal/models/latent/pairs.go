@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -49,6 +50,9 @@ func (p Pairs) counting(ctx context.Context, counts []float64) (*Pairs, error) {
 // Size implements Problem.
 func (p *Pairs) Size() (items, choices int) { return p.rows.Items, len(p.counts) }
 
+// Voters implements Data.
+func (p *Pairs) Voters() float64 { return float64(len(p.rows.Start) - 1) }
+
 // Counts implements Data.
 func (p *Pairs) Counts() []float64 { return p.counts }
 
@@ -81,6 +85,28 @@ func (p *Pairs) Classify(m Mixture, voter int, posterior []float64) float64 {
 		posterior[z] = logarithm + math.Log(product)
 	}
 	return Normalise(posterior)
+}
+
+// Tables gives items × classes of the strengths, padded with 1, and voters × classes of the posteriors.
+func (p *Pairs) Tables(m Mixture) (gamma, mix factor.Table) {
+	gamma = factor.NewTable(p.rows.Items, len(m.Shares))
+	for k := range gamma.Data {
+		gamma.Data[k] = 1
+	}
+	for z, strengths := range m.Gamma {
+		for i, strength := range strengths {
+			gamma.Row(i)[z] = float32(strength)
+		}
+	}
+	mix = factor.NewTable(len(p.rows.Start)-1, len(m.Shares))
+	posterior := make([]float64, len(m.Shares))
+	for voter := range mix.Rows() {
+		p.Classify(m, voter, posterior)
+		for z, share := range posterior {
+			mix.Row(voter)[z] = float32(share)
+		}
+	}
+	return gamma, mix
 }
 
 // Negligible is a posterior so small that the E-step leaves the voter out of that class's totals.

@@ -41,6 +41,9 @@ func (r Rankings) Bytes(classes int) float64 {
 // Size implements latent.Problem.
 func (r Rankings) Size() (items, choices int) { return r.Orders.Cols, r.Orders.Len() }
 
+// Voters implements latent.Data.
+func (r Rankings) Voters() float64 { return floats.Sum(r.Rankings.Counts) }
+
 // Counts implements latent.Data.
 func (r Rankings) Counts() []float64 { return r.Rankings.Counts }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -139,9 +141,9 @@ func (b Board) WinChances(items []string) (dataframe.DataFrame, error) {
 	if err := b.checkComparable(items); err != nil {
 		return dataframe.DataFrame{}, err
 	}
-	columns := []series.Series{texts("item", items)}
+	columns := []series.Series{gota.Text("item", items)}
 	for _, second := range items {
-		columns = append(columns, column(second, items, func(first string) float64 {
+		columns = append(columns, gota.Of(second, items, func(first string) float64 {
 			return b.Forecast(Game{First: first, Second: second}).Win
 		}))
 	}
@@ -152,10 +154,10 @@ func (b Board) WinChances(items []string) (dataframe.DataFrame, error) {
 func (b Board) EffectsFrame() dataframe.DataFrame {
 	effects := b.Effects(b.Features.Names())
 	return dataframe.New(
-		column("effect", effects, func(e bt.Effect) string { return e.Name }),
-		column("estimate", effects, func(e bt.Effect) float64 { return e.At(0) }),
-		column("low", effects, func(e bt.Effect) float64 { return e.At(-1) }),
-		column("high", effects, func(e bt.Effect) float64 { return e.At(1) }))
+		gota.Of("effect", effects, func(e bt.Effect) string { return e.Name }),
+		gota.Of("estimate", effects, func(e bt.Effect) float64 { return e.At(0) }),
+		gota.Of("low", effects, func(e bt.Effect) float64 { return e.At(-1) }),
+		gota.Of("high", effects, func(e bt.Effect) float64 { return e.At(1) }))
 }
 
 // Named puts the items' ids into the error of a fit that has no prior. It leaves any other error as it is.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+
 	"github.com/dustin/go-humanize"
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
@@ -92,25 +94,25 @@ var resultWords = map[games.Result]string{games.AWins: "first", games.BWins: "se
 func (g Games) Frame(n int, withVoters bool) dataframe.DataFrame {
 	var columns []series.Series
 	if withVoters {
-		columns = append(columns, texts("user", g.Voters.NamesAt(g.Voter[:n])))
+		columns = append(columns, gota.Text("user", g.Voters.NamesAt(g.Voter[:n])))
 	}
 	first, second := g.sideNames(g.A[:n]), g.sideNames(g.B[:n])
 	if g.hasSides() {
-		columns = append(columns, texts("first", first), texts("second", second),
-			column("result", g.Result[:n], func(result games.Result) string { return resultWords[result] }),
-			column("neutral", g.Advantage[:n], func(advantage bool) bool { return !advantage }))
+		columns = append(columns, gota.Text("first", first), gota.Text("second", second),
+			gota.Of("result", g.Result[:n], func(result games.Result) string { return resultWords[result] }),
+			gota.Of("neutral", g.Advantage[:n], func(advantage bool) bool { return !advantage }))
 	} else {
-		columns = append(columns, texts("winner", first), texts("loser", second))
+		columns = append(columns, gota.Text("winner", first), gota.Text("loser", second))
 	}
-	columns = append(columns, series.New(g.Weight[:n], series.Float, "count"))
+	columns = append(columns, gota.Floats("count", g.Weight[:n]))
 	if g.Time != nil {
-		columns = append(columns, column("timestamp", g.Time[:n], func(seconds int64) int { return int(seconds) }))
+		columns = append(columns, gota.Of("timestamp", g.Time[:n], func(seconds int64) int { return int(seconds) }))
 	}
 	if g.Context != nil {
-		columns = append(columns, column("context", g.Context[:n], g.contextName))
+		columns = append(columns, gota.Of("context", g.Context[:n], g.contextName))
 	}
 	for f, name := range g.FeatureNames {
-		columns = append(columns, series.New(g.Features[f][:n], series.Float, name))
+		columns = append(columns, gota.Floats(name, g.Features[f][:n]))
 	}
 	return dataframe.New(columns...)
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -39,28 +41,28 @@ func Leaderboard(s games.Standings, items *ids.Index, scale Scale) dataframe.Dat
 		}
 	}
 	columns := []series.Series{
-		column("rank", rows, func(i int32) int { return ranks[i] }),
-		texts("item", items.NamesAt(rows)),
-		column(scale.Name, rows, func(i int32) float64 { return scale.Centre + scale.Unit*s.Strengths[i] }),
+		gota.Of("rank", rows, func(i int32) int { return ranks[i] }),
+		gota.Text("item", items.NamesAt(rows)),
+		gota.Of(scale.Name, rows, func(i int32) float64 { return scale.Centre + scale.Unit*s.Strengths[i] }),
 	}
 	if s.Margins != nil {
 		columns = append(columns,
-			column("low", rows, func(i int32) float64 { return scale.Centre + scale.Unit*(s.Strengths[i]-s.Margins[i]) }),
-			column("high", rows, func(i int32) float64 { return scale.Centre + scale.Unit*(s.Strengths[i]+s.Margins[i]) }),
-			column("best rank", rows, func(i int32) int { return int(s.Best[i]) + 1 }),
-			column("worst rank", rows, func(i int32) int { return int(s.Worst[i]) + 1 }))
+			gota.Of("low", rows, func(i int32) float64 { return scale.Centre + scale.Unit*(s.Strengths[i]-s.Margins[i]) }),
+			gota.Of("high", rows, func(i int32) float64 { return scale.Centre + scale.Unit*(s.Strengths[i]+s.Margins[i]) }),
+			gota.Of("best rank", rows, func(i int32) int { return int(s.Best[i]) + 1 }),
+			gota.Of("worst rank", rows, func(i int32) int { return int(s.Worst[i]) + 1 }))
 	}
 	if s.Games != nil {
-		columns = append(columns, column("games", rows, func(i int32) float64 { return s.Games[i] }))
+		columns = append(columns, gota.Of("games", rows, func(i int32) float64 { return s.Games[i] }))
 	}
-	columns = append(columns, column("group", rows, func(i int32) int { return groups[i] }))
+	columns = append(columns, gota.Of("group", rows, func(i int32) int { return groups[i] }))
 	if s.Last != nil {
 		columns = append(columns,
-			column("last game", rows, func(i int32) string { return Date(s.Last[i]) }),
-			column("active", rows, func(i int32) bool { return !s.Stopped[i] }))
+			gota.Of("last game", rows, func(i int32) string { return Date(s.Last[i]) }),
+			gota.Of("active", rows, func(i int32) bool { return !s.Stopped[i] }))
 	}
 	if s.Inseparable != nil {
-		columns = append(columns, column("always with", rows, partnersOf(s.Inseparable, items)))
+		columns = append(columns, gota.Of("always with", rows, partnersOf(s.Inseparable, items)))
 	}
 	return dataframe.New(columns...)
 }
@@ -92,10 +94,10 @@ func Caveats(s games.Standings) (facts []show.Fact) {
 // StandardErrors lists each ranked item's strength, and those of its errors that were computed.
 func StandardErrors(m *bt.Model, items *ids.Index) dataframe.DataFrame {
 	rows := slices.Concat(m.Standings().Ranked()...)
-	columns := []series.Series{texts("item", items.NamesAt(rows))}
+	columns := []series.Series{gota.Text("item", items.NamesAt(rows))}
 	add := func(name string, values []float64) {
 		if values != nil {
-			columns = append(columns, column(name, rows, func(i int32) float64 { return values[i] }))
+			columns = append(columns, gota.Of(name, rows, func(i int32) float64 { return values[i] }))
 		}
 	}
 	add("strength", m.Estimates)
@@ -107,25 +109,3 @@ func StandardErrors(m *bt.Model, items *ids.Index) dataframe.DataFrame {
 
 // Date writes the day of a time in Unix seconds.
 func Date(seconds int64) string { return time.Unix(seconds, 0).UTC().Format(time.DateOnly) }
-
-func texts(name string, values []string) series.Series {
-	return series.New(values, series.String, name)
-}
-
-// column has one value from each of the rows. Its type is stated, as gota's detection would merge ids such as 007 and 7.
-func column[Row any, Value string | int | float64 | bool](name string, rows []Row, of func(Row) Value) series.Series {
-	values := make([]Value, len(rows))
-	for k, row := range rows {
-		values[k] = of(row)
-	}
-	kind := series.String
-	switch any(values).(type) {
-	case []int:
-		kind = series.Int
-	case []float64:
-		kind = series.Float
-	case []bool:
-		kind = series.Bool
-	}
-	return series.New(values, kind, name)
-}

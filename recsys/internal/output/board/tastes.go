@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -39,13 +41,13 @@ func (c Classes) Disagreements(n int) dataframe.DataFrame {
 	pairs := c.contrasts()
 	pairs = pairs[:min(n, len(pairs))]
 	columns := []series.Series{
-		column("item", pairs, func(p contrast) string { return c.Items.Name(int(p.item)) }),
-		column("against", pairs, func(p contrast) string { return c.Items.Name(int(p.against)) }),
+		gota.Of("item", pairs, func(p contrast) string { return c.Items.Name(int(p.item)) }),
+		gota.Of("against", pairs, func(p contrast) string { return c.Items.Name(int(p.against)) }),
 	}
 	for z := range c.Strengths {
-		columns = append(columns, column(fmt.Sprintf("class %d", z+1), pairs, func(p contrast) float64 { return c.chance(z, p.item, p.against) }))
+		columns = append(columns, gota.Of(fmt.Sprintf("class %d", z+1), pairs, func(p contrast) float64 { return c.chance(z, p.item, p.against) }))
 	}
-	return dataframe.New(append(columns, column("gap", pairs, func(p contrast) float64 { return p.gap }))...)
+	return dataframe.New(append(columns, gota.Of("gap", pairs, func(p contrast) float64 { return p.gap }))...)
 }
 
 func (c Classes) chance(z int, i, j int32) float64 {

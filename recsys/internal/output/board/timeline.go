@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
@@ -85,14 +87,14 @@ func (t Timeline) Paths(items []string) (dataframe.DataFrame, error) {
 		date = clock
 	}
 	columns := []series.Series{
-		column("item", points, func(p dynamic.Point) string { return t.Items.Name(int(p.Item)) }),
-		column("date", points, func(p dynamic.Point) string { return date(p.Time) }),
-		column("strength", points, func(p dynamic.Point) float64 { return p.Strength }),
+		gota.Of("item", points, func(p dynamic.Point) string { return t.Items.Name(int(p.Item)) }),
+		gota.Of("date", points, func(p dynamic.Point) string { return date(p.Time) }),
+		gota.Of("strength", points, func(p dynamic.Point) float64 { return p.Strength }),
 	}
 	if t.Model.HasIntervals() {
 		columns = append(columns,
-			column("low", points, func(p dynamic.Point) float64 { return p.Strength - p.Margin }),
-			column("high", points, func(p dynamic.Point) float64 { return p.Strength + p.Margin }))
+			gota.Of("low", points, func(p dynamic.Point) float64 { return p.Strength - p.Margin }),
+			gota.Of("high", points, func(p dynamic.Point) float64 { return p.Strength + p.Margin }))
 	}
 	return dataframe.New(columns...), nil
 }
