@@ -165,6 +165,9 @@ var refusals = []struct {
 	{"winner,loser,result\np,q,win\nq,r,stalemate\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q", "p>q q=r", "p>q q>r"}},
 	{"u,p,q\nu,q,q\nv,q,p\n", `}.Pairs(recsys.PairColumns{})`, []string{"u:p>q v:q>p"}},
 	{"id,title\n" + repeated(12, "7,t%02d"), `}.Titles("", "")`, []string{"map[7:t00] <nil>"}},
+	{"winner,loser,margin\np,q,2\nq,r,0\n", `}.Pairs(recsys.PairColumns{})`, []string{"p>q q=r", "p>q q>r"}},
+	{"host,team2,score1,score2\n" + strings.Repeat("p,q,1,0\np,p,1,0\n", 6), `}.Pairs(recsys.PairColumns{})`, []string{anyData}},
+	{"customer,product,batch\n" + strings.Repeat("kim,jam,B1\nkim,jam,B2\n", 2), `}.Ratings(recsys.Columns{Rating: "-"})`, []string{"kim B1 2|kim B2 2", "kim jam 4"}},
 	{"left,right,result\np,q,1\nq,r,0\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q q*<r", "p*<q q*>r"}},
 	{"left,right,winner\np,q,left\nq,r,void\n", `}.Pairs(recsys.PairColumns{})`, []string{"p*>q", "p*>q q*=r"}},
 

@@ -40,7 +40,7 @@ func TestItemsThatShareATitleAreKeptApart(t *testing.T) {
 
 func TestGuestsAreNotOneCustomer(t *testing.T) {
 	others := repeated(60, "%d1,tea")
-	for _, guest := range []string{"NA", "null", "Guest", "0", "-1"} {
+	for _, guest := range []string{"NA", "null", "Guest", "guest@example.com", "0", "-1"} {
 		text := "customer,sku\n" + others + strings.Repeat(guest+",jam\n", 20)
 		wantErrorWith(t, errorOf(typed(text).Log(Columns{})), guest, "20 of the 80 rows", "SkipAnonymous: true")
 		if log := sure(Source{SkipAnonymous: true}.with(text).Log(Columns{})); log.Len() != 60 || len(log.Items()) != 1 || !strings.Contains(log.String(), "left out: 20") {
@@ -52,6 +52,8 @@ func TestGuestsAreNotOneCustomer(t *testing.T) {
 		"ids from 0":      repeated(30, "0,%d") + repeated(15, "1,%d") + repeated(10, "2,%d"),
 		"a few rows":      others + "NA,jam\nNA,tea\n",
 		"a busy customer": others + strings.Repeat("kim,jam\n", 40),
+		"a guesthouse":    others + strings.Repeat("Guesthouse,jam\n", 40),
+		"numbered guests": repeated(8, "guest_%[1]d,a\nguest_%[1]d,b\nguest_%[1]d,c\nguest_%[1]d,d"),
 		"a customer Sum":  others + "Sum,tea\n",
 	} {
 		if _, err := typed("customer,sku\n" + text).Log(Columns{}); err != nil {

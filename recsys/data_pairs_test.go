@@ -61,6 +61,8 @@ func TestLayoutsOfGames(t *testing.T) {
 		{"winner,loser,result\np,q,win\nq,r,Draw\n", "p>q q=r"},
 		{"winner,loser,method\np,q,KO\nq,r,draw\n", "p>q q=r"},
 		{"winner,loser,draw\np,q,FALSE\nq,r,TRUE\n", "p>q q=r"},
+		{"winner,loser,Drawn?\np,q,\nq,r,x\n", "p>q q=r"},
+		{"winner,loser,score\np,q,1\nq,r,2\n", "p>q q>r"},
 		{"winner,loser,draw,score\np,q,main,6-4 6-6\nq,r,qualifying,W/O\n", "p>q q>r"},
 		{"winner,loser,group\np,q,D\nq,r,X\n", "p>q q>r"},
 		{"left,right,winner\np,q,left\np,p,tie\n", "p*>q"},

@@ -58,7 +58,7 @@ var (
 	rankNames       = table.Names{Tiers: [][]string{words("rank ranking position pos place slot"), words("order")}, With: slices.Concat(itemWords, words("my"))}
 	plainRankNames  = table.Names{Tiers: rankNames.Tiers[:1], Strict: true}
 	placeNames      = table.Names{Tiers: append(slices.Clip(rankNames.Tiers), words("finish placing placement")), With: words("final finishing finish")}
-	contestNames    = table.Names{Tiers: [][]string{words("race match heat contest game ballot query prompt question ranking"), words("event tournament round track"), userWords}, IDs: true}
+	contestNames    = table.Names{Tiers: [][]string{words("race match heat contest game ballot query prompt question ranking"), words("event tournament round session table track"), userWords}, IDs: true}
 	competitorNames = table.Names{Tiers: [][]string{words("driver player horse runner rider athlete competitor contestant entrant model system option"), itemWords, words("team"), words("name")}, IDs: true}
 	ballotNames     = table.Names{Tiers: [][]string{userWords, words("ballot record response"), words("id")}, With: words("cast vote"), Strict: true, IDs: true}
 	multipleNames   = table.Names{Tiers: [][]string{words("count n frequency freq multiplicity")}, With: words("vote ballot game"), Strict: true, Doubtful: words("weight wins")}
@@ -78,7 +78,7 @@ var (
 )
 
 var (
-	keyWords      = words("id uuid guid key code no nr number ref sku asin isbn")
+	keyWords      = words("id uuid guid key code no nr number ref sku asin isbn const url uri link")
 	rowWords      = slices.Concat(userWords, words("review rating order invoice transaction event row line entry session index email"))
 	shopWords     = words("order invoice sku lineitem quantity qty billing shipping")
 	itemFactNames = table.Names{Tiers: [][]string{words("year artist author director directors")}, With: slices.Concat(itemWords, words("release published")), Strict: true, IDs: true}
@@ -97,8 +97,8 @@ var (
 	winnerNames = table.Names{Tiers: [][]string{words("winner winning preferred chosen better positive win won winneritem wteam")}, With: sideWith, Strict: true, IDs: true}
 	loserNames  = table.Names{Tiers: [][]string{words("loser losing rejected worse negative lose lost loseritem lteam")}, With: sideWith, Strict: true, IDs: true}
 
-	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w"), words("1")}, With: sideWith, Needs: scoreWords, Strict: true}
-	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l"), words("2")}, With: sideWith, Needs: scoreWords, Strict: true}
+	winnerScoreNames = table.Names{Tiers: [][]string{words("winner winning w"), words("1 for")}, With: sideWith, Needs: scoreWords, Strict: true}
+	loserScoreNames  = table.Names{Tiers: [][]string{words("loser losing l"), words("2 against")}, With: sideWith, Needs: scoreWords, Strict: true}
 
 	firstWords  = [][]string{words("home hometeam host left white first"), words("a 1 x")}
 	secondWords = [][]string{words("away awayteam visitor visiting right black second"), words("b 2 y")}
@@ -110,6 +110,7 @@ var (
 
 	resultNames    = table.Names{Tiers: [][]string{words("result winner outcome ftr"), words("preferred preference chosen choice vote verdict")}, With: slices.Concat(sideWith, words("match full time")), Strict: true, IDs: true}
 	scorelineNames = table.Names{Tiers: [][]string{words("result outcome score ft")}, With: words("match game final full time"), Strict: true}
+	marginNames    = table.Names{Tiers: [][]string{words("margin")}, With: words("victory win winning"), Strict: true}
 	tieNames       = table.Names{Tiers: [][]string{words("tie tied draw drawn")}, With: words("is was"), Strict: true}
 	playerNames    = table.Names{Tiers: [][]string{words("player partner teammate")}, IDs: true}
 	neutralNames   = table.Names{Tiers: [][]string{words("neutral")}, With: words("is ground venue site location"), Strict: true}

@@ -26,15 +26,15 @@ func tellItemsApart(t *table.Table, l table.Layout, at []int, repeats bool) (che
 		recurs := 10*keys <= 9*len(t.Head) && keys <= 2*titles // a row's own id does not
 		agrees := fact != table.None && keys == distinctRows(t, title, fact)
 		switch {
-		case keys > titles && (recurs || agrees):
+		case keys > titles && (agrees || recurs && namesKey(t.Heading(key))):
 			at[atItem] = key
 			t.Use(key)
 			return nil, nil
-		case recurs || agrees:
-			ways = append(t.Choices(role, key), ways...)
-		case keys > titles && fact == table.None && !repeats && distinctRows(t, at[atUser], title) == titles:
+		case keys > titles && (recurs || fact == table.None && !repeats && distinctRows(t, at[atUser], title) == titles):
 			problem := t.ColumnsError("rows with one item in %s would be merged, but %s tells them apart", t.ColumnName(title), t.ColumnName(key))
 			return nil, table.Refuse(problem, append(t.Choices(role, key), ways...)...)
+		case recurs || agrees: // a later row may have a namesake
+			ways = append(t.Choices(role, key), ways...)
 		}
 	}
 	if fact == table.None {

@@ -73,10 +73,12 @@ func (s Source) Pairs(c PairColumns) (_ build.Pairs, _ Notes, err error) {
 	notes.Count("games with no result, left out", r.unplayed)
 	notes.Count("rows with a count of 0, left out", r.uncounted)
 	notes.Count("games of an item against itself, left out", r.alone)
-	if r.alone > 0 && r.builder.Len() == 0 || r.alone >= enoughRows && r.alone > r.builder.Len() {
-		return build.Pairs{}, nil, t.ColumnsError("most games have one item on both sides, so %s and %s are not the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
+	if r.alone > 0 && r.builder.Len() == 0 {
+		return build.Pairs{}, nil, t.ColumnsError("every game has one item on both sides, so %s and %s are not the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
 	}
-	if r.alone > 0 && t.Header == nil && !isNamed(c.Winner, c.First) { // with no names to go by, that may be the only sign of ratings
+	// An arena's log has a few such games. With no header, even one may be the only sign of a table of ratings.
+	many := r.alone >= enoughRows/2 && 10*r.alone > r.builder.Len()
+	if (many || r.alone > 0 && t.Header == nil) && !isNamed(c.Winner, c.First) {
 		problem := t.ColumnsError("some rows have one item in both %s and %s, which may not be the two sides", t.ColumnName(at[atFirst]), t.ColumnName(at[atSecond]))
 		return build.Pairs{}, nil, table.Refuse(problem, table.If("they are", t.Naming(l, at, atVoter, atFirst, atSecond)))
 	}

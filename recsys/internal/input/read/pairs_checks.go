@@ -79,7 +79,7 @@ func findTies(t *table.Table, at []int) {
 			named = []int{c}
 			break
 		}
-		if scorelineNames.Has(t.Heading(c)) {
+		if scorelineNames.Has(t.Heading(c)) || marginNames.Has(t.Heading(c)) {
 			named = append(named, c)
 		}
 	}
@@ -92,7 +92,7 @@ func findTies(t *table.Table, at []int) {
 func holdsTieFlags(t *table.Table, column int) bool {
 	return tieNames.Has(t.Heading(column)) && !slices.ContainsFunc(t.Sample(column), func(cell string) bool {
 		_, ok := new(codes).flag(cell)
-		return !ok
+		return !ok && !strings.EqualFold(cell, "x")
 	})
 }
 
@@ -100,11 +100,12 @@ var scoreline = regexp.MustCompile(`^(\d{1,4}) ?[-–:] ?(\d{1,4})$`)
 
 // tieReader reads the columns beside a winner and a loser, which may say that the game was a tie.
 type tieReader struct {
-	flags bool     // the column of results is a yes for a tie
-	words []string // by resultKey
-	wins  []string // the words for a win, if the column of results has some: it must then explain each game
-	named bool     // the caller chose the columns, so a level score is a tie
-	ways  []table.Way
+	flags    bool     // the column of results is a yes for a tie
+	words    []string // by resultKey
+	explains bool     // the results are mostly words for a win, so any other word needs a meaning
+	margins  bool     // they are the winner's lead
+	named    bool     // the caller chose the columns, so a level score is a tie
+	ways     []table.Way
 }
 
 func newTieReader(t *table.Table, l table.Layout, at []int, c PairColumns) *tieReader {
@@ -115,11 +116,10 @@ func newTieReader(t *table.Table, l table.Layout, at []int, c PairColumns) *tieR
 	for _, code := range c.Tied {
 		r.words = append(r.words, resultKey(code))
 	}
-	for cell := range setOf(t.Sample(at[atResult])) {
-		if !r.flags && slices.Contains(plainWins, resultKey(cell)) {
-			r.wins = plainWins
-		}
-	}
+	sample := t.Sample(at[atResult])
+	others := slices.DeleteFunc(slices.Clone(sample), func(cell string) bool { return slices.Contains(plainWins, resultKey(cell)) })
+	r.explains = resultNames.Has(t.Heading(at[atResult])) && 2*len(others) <= len(sample)
+	r.margins = marginNames.Has(t.Heading(at[atResult]))
 	ignored := table.Settings{}
 	for _, role := range []int{atResult, atFirstScore, atSecondScore} {
 		if at[role] != table.None {
@@ -135,6 +135,9 @@ func newTieReader(t *table.Table, l table.Layout, at []int, c PairColumns) *tieR
 
 // result takes the cells of the result and of the two scores, which are empty where there is no such column.
 func (r *tieReader) result(cell, won, lost string) (games.Result, error) {
+	if r.margins {
+		cell, won, lost = "", resultKey(cell), "0"
+	}
 	if scores := scoreline.FindStringSubmatch(cell); scores != nil {
 		won, lost = scores[1], scores[2]
 	}
@@ -142,11 +145,11 @@ func (r *tieReader) result(cell, won, lost string) (games.Result, error) {
 	yes, _ := new(codes).flag(cell)
 	level := won == lost && !table.IsMissing(won)
 	switch {
-	case r.flags && yes == 1, slices.Contains(r.words, key), level && r.named:
+	case r.flags && (yes == 1 || key == "x"), slices.Contains(r.words, key), level && r.named:
 		return games.Tie, nil
 	case level && (cell == "" || scoreline.MatchString(cell)):
-		return 0, table.Refuse(fmt.Errorf("the game has a winner, but each side scored %.20s", won), r.ways...)
-	case r.wins != nil && cell != "" && !slices.Contains(r.wins, key) && !slices.Contains(losses, key):
+		return 0, table.Refuse(errors.New("the game has a winner, but the scores are level"), r.ways...)
+	case r.explains && cell != "" && !slices.Contains(plainWins, key) && !slices.Contains(losses, key):
 		return 0, table.Refuse(fmt.Errorf("the result %.80q is neither a win nor a tie", cell), append(unknownResultWays(cell), r.ways[1])...)
 	case slices.Contains(losses, key):
 		return 0, errors.New("the result says that the winner lost: name the sides in PairColumns.First and Second, and list the codes in FirstWon, SecondWon and Tied")

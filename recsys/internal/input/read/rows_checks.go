@@ -42,8 +42,8 @@ func (r *rowReader) gatherPeople(named bool, notes *Notes) (*build.RatingsBuilde
 	return builder, rows, nil
 }
 
-// isGuests reports whether a user has the name of nobody, and a large share of the rows. A number such as 0
-// is often a real id, so it must also dwarf every other.
+// isGuests reports whether a user has the name of nobody, and a large share of the rows. A number such as 0,
+// or a name such as "guest 7", is often a real id, so it must also dwarf every other.
 func isGuests(rows build.Ratings, u int) bool {
 	const (
 		fewest = enoughRows / 3
@@ -52,7 +52,7 @@ func isGuests(rows build.Ratings, u int) bool {
 	)
 	name, count := rows.Users.Name(u), rows.ByUser.Count(u)
 	number := slices.Contains(guestNumbers, name)
-	if count < fewest || !number && !table.IsMissing(name) && !isAmong(name, guestNames) || rows.Users.Len() == 1 {
+	if count < fewest || !number && !table.IsMissing(name) && !startsAsGuests(name) || rows.Users.Len() == 1 {
 		return false
 	}
 	rival := 0
@@ -61,10 +61,18 @@ func isGuests(rows build.Ratings, u int) bool {
 			rival = max(rival, rows.ByUser.Count(other))
 		}
 	}
-	if number {
+	if number || !table.IsMissing(name) && !isAmong(name, guestNames) {
 		return count >= enoughRows && float64(count) > dwarfs*float64(rival)
 	}
 	return count > rival || float64(count) >= share*float64(rows.ByUser.Len())
+}
+
+// startsAsGuests takes "Guest checkout" and "guest@example.com", but not "Guesthouse".
+func startsAsGuests(name string) bool {
+	return slices.ContainsFunc(guestNames, func(word string) bool {
+		n := len(word)
+		return len(name) >= n && strings.EqualFold(name[:n], word) && (len(name) == n || n >= len("guest") && strings.IndexByte(" @_-", name[n]) >= 0)
+	})
 }
 
 // checkTotals refuses a user with a total's name whose items nobody else has, and an item with such a name
