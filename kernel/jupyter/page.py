@@ -32,10 +32,13 @@ pre.mermaid { display: block; }
   white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere;
 }
 .jp-RenderedHTMLCommon code { overflow-wrap: anywhere; }
+.mathjax_ignore td:not([style]) { white-space: nowrap; } /* the numbers of our tables */
 mjx-container[display="true"] { overflow: auto hidden; padding: 2px 0; }
 .jp-RenderedHTMLCommon mjx-container svg { max-width: none; }
 @media (max-width: 760px) {
-  body.jp-Notebook { margin: 0; padding: 4px; }
+  body.jp-Notebook { margin: 0; padding: 4px; --jp-code-font-size: 11px; --jp-ui-font-size1: 11px; }
+  main ::-webkit-scrollbar { height: 6px; } /* shows that a wide table or formula goes on */
+  main ::-webkit-scrollbar-thumb { background: #bbb; }
   .jp-InputPrompt, .jp-OutputPrompt { display: none; }
   .jp-InputArea, .jp-OutputArea-child { display: block; }
   .jp-InputArea-editor, .jp-OutputArea-child .jp-OutputArea-output, .jp-RenderedHTMLCommon.jp-MarkdownOutput {
