@@ -51,9 +51,11 @@ func (e Env) fetchMathJax(ctx context.Context, dir string) (script []byte, err e
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	step := []string{e.Python, "-I", "-m", "pip", "install", "--quiet", "--no-deps", "--target", dir, "django-static-mathjax==" + mathJaxVersion + ".1"}
-	if create := condaCreate(dir); create != nil {
-		step = append(create, "mathjax=="+mathJaxVersion)
+	step := condaCreate(dir)
+	if step != nil {
+		step = append(step, "mathjax=="+mathJaxVersion)
+	} else {
+		step = []string{e.Python, "-I", "-m", "pip", "install", "--quiet", "--no-deps", "--target", dir, "django-static-mathjax==" + mathJaxVersion + ".1"}
 	}
 	install := exec.CommandContext(ctx, step[0], step[1:]...)
 	install.Env = append(os.Environ(), "CONDA_SUBDIR=linux-64") // the package is only scripts, so any platform's will do

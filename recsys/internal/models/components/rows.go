@@ -99,7 +99,7 @@ func (m *Model) FoldIn(ctx context.Context, f scoring.Merged, extra scoring.Data
 
 // cellsOf turns one user's ratings into cells of the model's columns, ascending.
 func (m *Model) cellsOf(extra scoring.Data, user int, counts bool) (columns []int32, values []float64) {
-	items, ratings := extra.Matrix.Row(user)
+	items, ratings := extra.Row(user)
 	positions := m.Columns.FindAll(extra.Items.NamesAt(items))
 	row := map[int32]float64{}
 	for k, column := range positions {
