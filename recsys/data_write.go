@@ -54,15 +54,15 @@ func (r *Ratings) WriteCSV(path string) error {
 		}
 	}
 	columns := []write.Column{
-		{Name: "user", Type: series.String, At: func(k int) write.Value { return write.Value{Text: r.users.Name(int(users[k]))} }},
-		{Name: "item", Type: series.String, At: func(k int) write.Value { return write.Value{Text: r.items.Name(int(r.data.ByUser.Col[k]))} }},
-		{Name: "rating", Type: series.Float, At: func(k int) write.Value { return write.Value{Float: r.data.ByUser.Val[k]} }},
+		{Name: "user", Type: series.String, Text: func(k int) (string, bool) { return r.users.Name(int(users[k])), false }},
+		{Name: "item", Type: series.String, Text: func(k int) (string, bool) { return r.items.Name(int(r.data.ByUser.Col[k])), false }},
+		{Name: "rating", Type: series.Float, Float: func(k int) (float64, bool) { return r.data.ByUser.Val[k], false }},
 	}
 	if r.data.Counts {
 		columns[2].Name = "count"
 	}
 	if r.data.Times != nil {
-		columns = append(columns, write.Column{Name: r.data.OrderName(), Type: series.Int, At: func(k int) write.Value { return write.Value{Int: r.data.Times[k]} }})
+		columns = append(columns, write.Column{Name: r.data.OrderName(), Type: series.Int, Int: func(k int) (int, bool) { return int(r.data.Times[k]), false }})
 	}
 	return write.File(write.Table{Rows: r.Len(), Columns: columns}, write.Options{Path: path, Default: ".csv"})
 }

@@ -26,7 +26,7 @@ type Texts interface {
 }
 
 // element has the layout of gota's own, which a test checks.
-type element[T string | float64] struct {
+type element[T any] struct {
 	value   T
 	missing bool
 }
@@ -91,6 +91,17 @@ func newElements[T string | float64](s *series.Series, n int) []element[T] {
 	field.Set(elements)
 	return unsafe.Slice((*element[T])(elements.UnsafePointer()), n)
 }
+
+// Storage is the elements of a series, which spare gota's two indirect calls for each value.
+type Storage[T any] []element[T]
+
+// StorageOf needs the series' own type for T: string, float64, int or bool.
+func StorageOf[T any](s series.Series) Storage[T] {
+	return unsafe.Slice((*element[T])(private(&s, "elements").Elem().UnsafePointer()), s.Len())
+}
+
+// At is a row's value, and gota's flag for a missing one, which a computed NaN lacks.
+func (c Storage[T]) At(row int) (value T, missing bool) { return c[row].value, c[row].missing }
 
 // private is an unexported field of a struct, made settable.
 func private(pointer any, name string) reflect.Value {

@@ -2,7 +2,6 @@ package write
 
 import (
 	"io"
-	"math"
 
 	"github.com/go-gota/gota/series"
 	"github.com/parquet-go/parquet-go"
@@ -67,17 +66,17 @@ func parquetColumn(w *parquet.ColumnWriter, t Table, c, lo, hi int) error {
 
 func parquetValue(column Column, row, c int) parquet.Value {
 	var value parquet.Value
-	switch v := column.At(row); {
-	case v.Missing || math.IsNaN(v.Float):
+	switch v := column.Any(row).(type) {
+	case nil:
 		return parquet.NullValue().Level(0, 0, c)
-	case column.Type == series.String:
-		value = parquet.ByteArrayValue([]byte(v.Text))
-	case column.Type == series.Float:
-		value = parquet.DoubleValue(v.Float)
-	case column.Type == series.Bool:
-		value = parquet.BooleanValue(v.Int != 0)
-	default:
-		value = parquet.Int64Value(v.Int)
+	case string:
+		value = parquet.ByteArrayValue([]byte(v))
+	case float64:
+		value = parquet.DoubleValue(v)
+	case bool:
+		value = parquet.BooleanValue(v)
+	case int64:
+		value = parquet.Int64Value(v)
 	}
 	return value.Level(0, 1, c)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 
+	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
@@ -17,19 +18,14 @@ type Table struct {
 	Columns []Column
 }
 
-// Column gives its values on request, from any thread, so that nothing is copied.
+// Column gives its values on request, from any thread, so that nothing is copied. It has one of the three
+// functions, as its type says; a truth value is the Int 0 or 1.
 type Column struct {
-	Name string
-	Type series.Type
-	At   func(row int) Value
-}
-
-// Value is one cell. The column's type says which field holds it; a truth value is the Int 0 or 1.
-type Value struct {
-	Text    string
-	Float   float64
-	Int     int64
-	Missing bool
+	Name  string
+	Type  series.Type
+	Text  func(row int) (text string, missing bool)
+	Float func(row int) (x float64, missing bool)
+	Int   func(row int) (n int, missing bool)
 }
 
 // FromFrame views a frame as a table.
@@ -42,49 +38,50 @@ func FromFrame(df dataframe.DataFrame) (Table, error) {
 	}
 	t := Table{Rows: df.Nrow()}
 	for _, column := range table.ColumnsOf(df) {
-		t.Columns = append(t.Columns, Column{column.Name, column.Type(), valuesOf(column)})
+		t.Columns = append(t.Columns, columnOf(column))
 	}
 	return t, nil
 }
 
-func valuesOf(column series.Series) func(row int) Value {
-	switch column.Type() {
+func columnOf(s series.Series) Column {
+	c := Column{Name: s.Name, Type: s.Type()}
+	switch c.Type {
 	case series.String:
-		return func(row int) Value {
-			e := column.Elem(row)
-			text := e.String()
-			if text == "NaN" && e.IsNA() { // the comparison spares nearly every call
-				return Value{Missing: true}
-			}
-			return Value{Text: text}
-		}
+		c.Text = build.StorageOf[string](s).At
 	case series.Float:
-		return func(row int) Value {
-			e := column.Elem(row)
-			x := e.Float()
-			return Value{Float: x, Missing: math.IsNaN(x) && table.ElementText(e) == ""}
+		c.Float = build.StorageOf[float64](s).At
+	case series.Int:
+		c.Int = build.StorageOf[int](s).At
+	default:
+		c.Int = func(row int) (int, bool) {
+			truth, err := s.Elem(row).Int()
+			return truth, err != nil
 		}
 	}
-	return func(row int) Value {
-		n, err := column.Elem(row).Int()
-		return Value{Int: int64(n), Missing: err != nil}
-	}
+	return c
 }
 
 // Any is a cell as a string, int64, float64 or bool. A missing value, or NaN, is nil.
 func (c Column) Any(row int) any {
-	switch v := c.At(row); {
-	case v.Missing || math.IsNaN(v.Float):
-		return nil
-	case c.Type == series.String:
-		return v.Text
-	case c.Type == series.Float:
-		return v.Float
-	case c.Type == series.Bool:
-		return v.Int != 0
+	switch {
+	case c.Text != nil:
+		if text, missing := c.Text(row); !missing {
+			return text
+		}
+	case c.Float != nil:
+		if x, missing := c.Float(row); !missing && !math.IsNaN(x) {
+			return x
+		}
 	default:
-		return v.Int
+		n, missing := c.Int(row)
+		if !missing && c.Type == series.Bool {
+			return n != 0
+		}
+		if !missing {
+			return int64(n)
+		}
 	}
+	return nil
 }
 
 func (c Column) cellError(row int, format string, args ...any) error {

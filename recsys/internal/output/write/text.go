@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-gota/gota/series"
-
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/parallel"
 )
@@ -45,38 +43,6 @@ func lines(t Table, to io.Writer, appendRow func(text []byte, row int) ([]byte, 
 	return cmp.Or(context.Cause(ctx), err)
 }
 
-// lateFractions marks the columns in which a whole number is written as 4.0. Polars, which infers types
-// from the first rows, would otherwise take them for integers, and fail on a later 3.5.
-func lateFractions(t Table) []bool {
-	const inferredRows = 100
-	marks := make([]bool, len(t.Columns))
-	for c, column := range t.Columns {
-		for row := 0; column.Type == series.Float && row < t.Rows; row++ {
-			if x := column.At(row).Float; x > math.Floor(x) {
-				marks[c] = row >= inferredRows
-				break
-			}
-		}
-	}
-	return marks
-}
-
-// appendPlain spells a number, with every digit, or a truth value.
-func appendPlain(text []byte, kind series.Type, v Value, point bool) []byte {
-	switch whole := int64(v.Float); {
-	case kind == series.Int:
-		return strconv.AppendInt(text, v.Int, 10)
-	case kind == series.Bool:
-		return strconv.AppendBool(text, v.Int != 0)
-	case float64(whole) != v.Float || math.Abs(v.Float) >= 1<<53:
-		return strconv.AppendFloat(text, v.Float, 'f', -1, 64)
-	case point:
-		return append(strconv.AppendInt(text, whole, 10), ".0"...)
-	default:
-		return strconv.AppendInt(text, whole, 10)
-	}
-}
-
 func delimited(separator byte) func(Table, io.Writer) error {
 	return func(t Table, to io.Writer) error {
 		var header []byte
@@ -92,12 +58,19 @@ func delimited(separator byte) func(Table, io.Writer) error {
 			start := len(text)
 			for c := range t.Columns {
 				column := &t.Columns[c]
-				switch v := column.At(row); {
-				case v.Missing:
-				case column.Type == series.String:
-					text = appendField(text, v.Text)
+				switch {
+				case column.Text != nil:
+					if field, missing := column.Text(row); !missing {
+						text = appendField(text, field)
+					}
+				case column.Float != nil:
+					if x, missing := column.Float(row); !missing {
+						text = appendFloat(text, x, points[c])
+					}
 				default:
-					text = appendPlain(text, column.Type, v, points[c])
+					if n, missing := column.Int(row); !missing {
+						text = appendWhole(text, n, column.Type)
+					}
 				}
 				text = append(text, separator)
 			}
@@ -119,9 +92,7 @@ func appendField(text []byte, field string) []byte {
 		return text
 	}
 	if first := field[0]; first < '0' || first == '=' || first == '@' {
-		if _, err := strconv.ParseFloat(field, 64); err != nil || field[len(field)-1] > '9' { // -2 is no formula, but -Inf is
-			field = table.Defuse(field)
-		}
+		field = defused(field)
 	}
 	quote := field[0] == ' ' || field[len(field)-1] == ' '
 	for i := 0; i < len(field) && !quote; i++ {
@@ -135,6 +106,14 @@ func appendField(text []byte, field string) []byte {
 	return append(text, '"')
 }
 
+// defused leaves a number such as -2 as it is. -Inf is a formula.
+func defused(field string) string {
+	if _, err := strconv.ParseFloat(field, 64); err == nil && field[len(field)-1] <= '9' {
+		return field
+	}
+	return table.Defuse(field)
+}
+
 func jsonLines(t Table, to io.Writer) error {
 	keys := make([][]byte, len(t.Columns))
 	for c, column := range t.Columns {
@@ -146,15 +125,20 @@ func jsonLines(t Table, to io.Writer) error {
 		for c := range t.Columns {
 			column := &t.Columns[c]
 			text = append(text, keys[c]...)
-			switch v := column.At(row); {
-			case v.Missing || math.IsNaN(v.Float):
+			switch v := column.Any(row).(type) {
+			case nil:
 				text = append(text, "null"...)
-			case math.IsInf(v.Float, 0):
-				return nil, column.cellError(row, "JSON has no %v", v.Float)
-			case column.Type == series.String:
-				text = appendJSONText(text, v.Text)
-			default:
-				text = appendPlain(text, column.Type, v, points[c])
+			case string:
+				text = appendJSONText(text, v)
+			case float64:
+				if math.IsInf(v, 0) {
+					return nil, column.cellError(row, "JSON has no %v", v)
+				}
+				text = appendFloat(text, v, points[c])
+			case bool:
+				text = strconv.AppendBool(text, v)
+			case int64:
+				text = strconv.AppendInt(text, v, 10)
 			}
 		}
 		return append(text, "}\n"...), nil
