@@ -38,6 +38,7 @@ func TestLayoutsOfTeams(t *testing.T) {
 		{text: columns("winner,winner_partner,loser,loser_partner", "", ""), want: "p+q>r+s p+r>q+s"},
 		{columns("w,x,y,z,result", ",first", ",second"), sided, PairColumns{First: "w + x", Second: "y + z"}},
 		{text: "winner1,winner2,loser1,loser2\np,,q,r\n", want: "p>q+r"},
+		{text: "winner1,winner2,loser1,loser2\np,p,q,r\n", want: "p>q+r"},
 		{text: "home,away,home_player1,home_player2,away_player1,away_player2,result\nX,Y,p,q,r,s,H\n", want: "X*>Y"},
 		{text: lists("%s;%s"), want: sided},
 		{text: lists("%s & %s"), want: sided},
@@ -54,7 +55,7 @@ func TestLayoutsOfTeams(t *testing.T) {
 		{rows("n,who,club,goals for", ",1", ",2", "2", "0"), sided, PairColumns{Game: "n", Player: "who", Team: "club", Score: "goals for"}},
 		{text: "game,player,result\n1,q,draw\n1,p,draw\n2,p,L\n2,r,W\n", want: "p=q r>p"},
 
-		{text: "winner1,winner2,loser1,loser2\np,q,r,p\n", want: `error: line 2…"p" is in the game twice`},
+		{text: "winner1,winner2,loser1,loser2\np,q,r,p\n", want: `error: line 2…"p" is on both sides`},
 		{text: "winner1,winner2,loser1,loser2\np,q,,\n", want: "error: line 2…no players"},
 		{text: "game,player,score\n1,p,3\n1,q,2\n1,r,1\n", want: "error: line 4…more than two sides…Rankings"},
 		{text: "game,player,team,points\n1,p,x,3\n1,q,x,2\n", want: "error: line 3…the team's"},

@@ -23,8 +23,8 @@ type teamInterner struct {
 
 // addGame numbers a game's two teams, and their players.
 func (t *teamInterner) addGame(items *ids.Interner, teams [2][]string) (a, b int32, err error) {
-	var players []int32
-	for _, team := range teams {
+	var players [2][]int32
+	for side, team := range teams {
 		switch {
 		case len(team) == 0:
 			return 0, 0, errors.New("a side has no players")
@@ -36,17 +36,18 @@ func (t *teamInterner) addGame(items *ids.Interner, teams [2][]string) (a, b int
 			if err != nil {
 				return 0, 0, err
 			}
-			if slices.Contains(players, i) {
-				return 0, 0, fmt.Errorf("player %.80q is in the game twice", name)
+			if slices.Contains(players[1-side], i) {
+				return 0, 0, fmt.Errorf("player %.80q is on both sides", name)
 			}
-			players = append(players, i)
+			players[side] = append(players[side], i)
 		}
 	}
-	return t.add(players[:len(teams[0])]), t.add(players[len(teams[0]):]), nil
+	return t.add(players[0]), t.add(players[1]), nil
 }
 
 func (t *teamInterner) add(players []int32) int32 {
 	slices.Sort(players)
+	players = slices.Compact(players) // one who plays alone may be listed in both places
 	var key []byte
 	for _, i := range players {
 		key = binary.AppendUvarint(key, uint64(i))

@@ -13,9 +13,10 @@ import (
 // With normal observations, the filter and the smoother are exact, and must give the Gaussian process's posterior.
 func TestSmoothingIsTheJointPosterior(t *testing.T) {
 	const noise = 0.5
-	days := []float64{0, 3, 40, 41, 400}
+	days := []float64{0, 3, 40, 41.5, 900}
 	results := []float64{1, -0.5, 2, 0.3, -1}
-	for _, s := range []Settings{{Spread: 0.8, Drift: 0.5, Form: 0.4, FormDays: 30}, {Spread: 0.8, Drift: 0.5}} {
+	for _, settings := range []Settings{{Spread: 0.8, Drift: 0.5, Form: 0.4, FormDays: 30}, {Spread: 0.8, Drift: 0.5}} {
+		s := newProcess(settings)
 		p := s.newcomer()
 		var beliefs []player
 		prior := mat.NewDense(len(days), len(days), nil)
@@ -41,7 +42,7 @@ func TestSmoothingIsTheJointPosterior(t *testing.T) {
 		for k, belief := range beliefs {
 			want := normal{mat.Dot(gains.ColView(k), mat.NewVecDense(len(days), results)), prior.At(k, k) - mat.Dot(gains.ColView(k), prior.ColView(k))}
 			if got := belief.strength(); math.Abs(got.mean-want.mean)+math.Abs(got.variance-want.variance) > 1e-8 {
-				t.Errorf("%+v, day %v: got %v, want %v", s, days[k], got, want)
+				t.Errorf("%+v, day %v: got %v, want %v", settings, days[k], got, want)
 			}
 		}
 	}

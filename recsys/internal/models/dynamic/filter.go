@@ -5,7 +5,7 @@
 // and a game is Davidson's, as in package bt. The skill is a random walk, and the form an Ornstein–Uhlenbeck
 // process, which fades. Over d days,
 //
-//	skill′ = skill + N(0, Drift²·d/365.25)                                   (2)  Settings.advance
+//	skill′ = skill + N(0, Drift²·d/365.25)                                   (2)  process.advance
 //	form′  = k·form + N(0, Form²·(1 − k²)),  k = e^(−d/FormDays)
 //
 // The filter holds a normal belief about each player, and each effect, apart from all others. If a game's
@@ -48,67 +48,6 @@ const (
 	EloUnit = 400 / math.Ln10
 )
 
-// normal is a belief about one number.
-type normal struct{ mean, variance float64 }
-
-// add puts x times a part into a sum.
-func (n *normal) add(x float64, part normal) {
-	n.mean += x * part.mean
-	n.variance += x * x * part.variance
-}
-
-// observe is eq. 4, for a part that enters the lead x times.
-func (n *normal) observe(x, slope, curvature float64) {
-	u := x * n.variance
-	n.mean += slope * u
-	n.variance -= curvature * u * u
-}
-
-// player is a belief about a skill and a form, at some time.
-type player struct {
-	skill, form normal
-	covariance  float64
-	games       float64
-	experience  float64 // the last term of eq. 1
-	time        int64   // of the latest game, if there was one
-}
-
-func (p *player) strength() normal {
-	return normal{p.skill.mean + p.form.mean + p.experience, p.skill.variance + p.form.variance + 2*p.covariance}
-}
-
-// observe is eq. 4.
-func (p *player) observe(slope, curvature float64) {
-	ofSkill, ofForm := p.skill.variance+p.covariance, p.form.variance+p.covariance
-	p.skill.mean += slope * ofSkill
-	p.form.mean += slope * ofForm
-	p.skill.variance -= curvature * ofSkill * ofSkill
-	p.form.variance -= curvature * ofForm * ofForm
-	p.covariance -= curvature * ofSkill * ofForm
-}
-
-func (s *Settings) newcomer() player {
-	return player{skill: normal{variance: s.Spread * s.Spread}, form: normal{variance: s.Form * s.Form}}
-}
-
-// advance is eq. 2. It returns k.
-func (s *Settings) advance(p *player, time int64) (kept float64) {
-	elapsed := float64(time - p.time)
-	p.time = time
-	if p.games == 0 || elapsed == 0 {
-		return 1
-	}
-	p.skill.variance += s.Drift * s.Drift / year * elapsed
-	if s.Form == 0 {
-		return 1
-	}
-	kept = math.Exp(-elapsed / (s.FormDays * games.Day))
-	p.form.mean *= kept
-	p.form.variance = s.Form*s.Form + (p.form.variance-s.Form*s.Form)*kept*kept
-	p.covariance *= kept
-	return kept
-}
-
 // The places of the effects. The features' follow.
 const (
 	advantage = iota
@@ -118,7 +57,7 @@ const (
 
 // filter is all that is believed after some games.
 type filter struct {
-	Settings
+	process
 	ladder  bt.Ladder
 	players []player
 	offsets [][]normal // contexts × players; nil without ContextSpread
@@ -130,7 +69,7 @@ type filter struct {
 
 // newFilter takes the typical size of each feature.
 func newFilter(s Settings, scales []float64, ladder bt.Ladder) *filter {
-	f := &filter{Settings: s, ladder: ladder, effects: []normal{advantage: {variance: 0.25}, extraPlayer: {variance: 1}}}
+	f := &filter{process: newProcess(s), ladder: ladder, effects: []normal{advantage: {variance: 0.25}, extraPlayer: {variance: 1}}}
 	if s.K > 0 { // Elo's rule has no damping to keep a large step in check
 		f.effects[extraPlayer].variance = 0.01
 	}
@@ -229,7 +168,7 @@ func (f *filter) learn(b *batch, k int) float64 {
 	chance := f.shown(c).Of(b.Result[k])
 
 	inLead, inTie := c.Slopes(b.Result[k])
-	gain := f.K / EloUnit
+	gain := f.K * (1 / EloUnit)
 	curvature := damping * damping * c.Variance()
 	weight := b.Weight[k]
 	if weight > 1 { // it is so many like games, each of which teaches less than the last
@@ -254,14 +193,6 @@ func (f *filter) learn(b *batch, k int) float64 {
 		f.learnTies(c, inTie, b.Weight[k])
 	}
 	return chance
-}
-
-// count adds to a player's games.
-func (s *Settings) count(p *player, games float64) {
-	p.games += games
-	if s.Experience > 0 {
-		p.experience = s.Experience * math.Log(1+p.games)
-	}
 }
 
 // learnTies takes a step of Newton's method in log ν, given the slope in it, which without ν is 1 for a tie.

@@ -61,7 +61,7 @@ func (d data) optimise(ctx context.Context, s Settings, dials []dial) (Settings,
 		mostSteps   = 15
 		halvings    = 3
 	)
-	enough := max(0.02, 2e-6*floats.Sum(d.first.Weight[:d.tuned()])) // a gain in log-likelihood
+	enough := max(0.02, 1e-5*floats.Sum(d.first.Weight[:d.tuned()])) // a gain in log-likelihood
 	at := func(x []float64) Settings {
 		moved := s
 		for k, dial := range dials {

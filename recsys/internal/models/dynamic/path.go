@@ -80,7 +80,7 @@ func withLatest[T any](values []T, latest T, outdated func(T) bool) []T {
 
 // smooth gives each of a player's beliefs what the later ones know (Rauch, Tung & Striebel 1965). With P for a
 // belief's covariance, and F and P′ for the step of eq. 2 and its result, the gain is G = P·Fᵀ·P′⁻¹.
-func (s *Settings) smooth(beliefs []player) {
+func (s *process) smooth(beliefs []player) {
 	const leastVariance = 1e-12 // so that P′ has an inverse without a form
 	for k := len(beliefs) - 2; k >= 0 && s.K == 0; k-- {
 		now, next := &beliefs[k], beliefs[k+1]
