@@ -65,29 +65,66 @@ func (m *information) fill(of func(k int) moments) {
 	}
 }
 
-// times sets out to the matrix times x.
+// times sets out to the matrix, which has a prior, times x.
 func (m *information) times(out, x []float64) {
-	clear(out)
-	if m.teams == nil {
-		as, bs := m.a[:len(m.edges)], m.b[:len(m.edges)]
-		for k, edge := range m.edges {
-			a, b := as[k], bs[k]
-			flow := edge * (x[a] - x[b])
-			out[a] += flow
-			out[b] -= flow
-		}
+	var opponents []float64
+	if m.teams == nil && m.prior.met != nil {
+		opponents = m.flowsAndOpponents(out, x)
 	} else {
+		m.flows(out, x)
+		opponents = m.prior.sumOfOpponents(x)
+	}
+	m.addBorder(out, x)
+	m.prior.addTimes(out, x, opponents)
+}
+
+// flows sets out to the Laplacian times x.
+func (m *information) flows(out, x []float64) {
+	clear(out)
+	if m.teams != nil {
 		for k, edge := range m.edges {
 			flow := edge * m.difference(k, x)
 			m.credit(k, flow, -flow, out)
 		}
+		return
 	}
+	as, bs := m.a[:len(m.edges)], m.b[:len(m.edges)]
+	for k, edge := range m.edges {
+		a, b := as[k], bs[k]
+		flow := edge * (x[a] - x[b])
+		out[a] += flow
+		out[b] -= flow
+	}
+}
+
+// flowsAndOpponents is flows and prior.sumOfOpponents in one pass. Most of a large fit is spent here, waiting for
+// memory, so an item's numbers lie side by side.
+func (m *information) flowsAndOpponents(out, x []float64) (opponents []float64) {
+	items := make([]struct{ x, flow, opponents float64 }, m.items)
+	for i := range items {
+		items[i].x = x[i]
+	}
+	as, bs, met := m.a[:len(m.edges)], m.b[:len(m.edges)], m.prior.met[:len(m.edges)]
+	for k, edge := range m.edges {
+		a, b := &items[as[k]], &items[bs[k]]
+		xa, xb, games := a.x, b.x, float64(met[k])
+		a.flow += edge * (xa - xb)
+		a.opponents += games * xb
+		b.flow += edge * (xb - xa)
+		b.opponents += games * xa
+	}
+	opponents = make([]float64, m.items)
+	for i, item := range items {
+		out[i], opponents[i] = item.flow, item.opponents
+	}
+	return opponents
+}
+
+// addBorder completes a product whose Laplacian part is in out.
+func (m *information) addBorder(out, x []float64) {
 	for r, row := range m.border {
 		floats.AddScaled(out[:m.items], x[m.items+r], row[:m.items])
 		out[m.items+r] = floats.Dot(row, x)
-	}
-	if m.prior != nil {
-		m.prior.addTimes(out, x)
 	}
 }
 
@@ -97,7 +134,12 @@ func (m *information) variances() []float64 { return m.diagonal }
 
 func (m *information) along(x []float64) float64 {
 	product := make([]float64, len(x))
-	m.times(product, x)
+	if m.prior != nil {
+		m.times(product, x)
+	} else {
+		m.flows(product, x)
+		m.addBorder(product, x)
+	}
 	return floats.Dot(x, product)
 }
 
@@ -123,19 +165,31 @@ func (m *information) whole() *mat.Dense {
 }
 
 func (m *information) draw(random *rand.PCG, out []float64) {
+	const block = 64 // the signs in one random number
 	clear(out)
-	last := len(out) - 1
+	var noise [block]float64
 	explained := 0.0 // of log ν's variance, by the leads
-	for k, edge := range m.edges {
-		x := randomSign(random) * math.Sqrt(edge)
-		m.spread(k, x, out)
-		if m.crosses != nil && edge > 0 {
-			slope := m.crosses[k] / edge
-			out[last] += slope * x
-			explained += slope * m.crosses[k]
+	for lo := 0; lo < len(m.edges); lo += block {
+		edges := m.edges[lo:min(lo+block, len(m.edges))]
+		signs := random.Uint64()
+		for k, edge := range edges {
+			noise[k] = math.Float64frombits(math.Float64bits(math.Sqrt(edge)) | signs>>k<<63)
 		}
+		m.spreadAll(lo, noise[:len(edges)], out)
+		if m.crosses == nil {
+			continue
+		}
+		inTie := 0.0
+		for k, edge := range edges {
+			if edge > 0 {
+				slope := m.crosses[lo+k] / edge
+				inTie += slope * noise[k]
+				explained += slope * m.crosses[lo+k]
+			}
+		}
+		out[len(out)-1] += inTie
 	}
-	if m.crosses != nil {
+	if last := len(out) - 1; m.crosses != nil {
 		variance := m.border[len(m.border)-1][last]
 		out[last] += randomSign(random) * math.Sqrt(max(variance-explained, 0))
 	}

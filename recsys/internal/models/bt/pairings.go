@@ -1,6 +1,8 @@
 package bt
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 )
@@ -62,6 +64,24 @@ func (p *pairings) spread(k int, x float64, out []float64) {
 	p.credit(k, x, -x, out)
 	for effect, values := range p.covariates {
 		out[p.items+effect] += x * values[k]
+	}
+}
+
+// spreadAll is spread for a run of pairings from the given one, each with its own x.
+func (p *pairings) spreadAll(first int, xs, out []float64) {
+	if p.teams != nil {
+		for k, x := range xs {
+			p.spread(first+k, x, out)
+		}
+		return
+	}
+	as, bs := p.a[first:][:len(xs)], p.b[first:][:len(xs)]
+	for k, x := range xs {
+		out[as[k]] += x
+		out[bs[k]] -= x
+	}
+	for effect, values := range p.covariates {
+		out[p.items+effect] += floats.Dot(xs, values[first:][:len(xs)])
 	}
 }
 
