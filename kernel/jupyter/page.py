@@ -29,8 +29,9 @@ main { max-width: 68em; margin: auto; }
 img { max-width: 100%; }
 pre.mermaid { display: block; }
 .cm-editor .highlight pre, .jp-OutputArea-output pre {
-  white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere;
+  white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere; tab-size: 4;
 }
+.jp-RenderedMarkdown .highlight { margin-bottom: 1em; overflow-wrap: anywhere; }
 .jp-RenderedHTMLCommon code { overflow-wrap: anywhere; }
 .mathjax_ignore td:not([style]) { white-space: nowrap; } /* the numbers of our tables */
 mjx-container[display="true"] { overflow: auto hidden; padding: 2px 0; }
