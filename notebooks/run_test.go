@@ -46,6 +46,7 @@ type cell struct {
 		Data  struct {
 			Plain lines `json:"text/plain"`
 			HTML  lines `json:"text/html"`
+			SVG   lines `json:"image/svg+xml"`
 		}
 	}
 }
