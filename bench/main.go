@@ -1,4 +1,4 @@
-// Command bench times prefbook, and prints the tables of docs/performance.md.
+// Command bench times prefbook, and prints the tables of docs/methods/speed.md.
 //
 //	go run ./bench [-run REGEXP] [-patience SECONDS] [peers] [notebook] [sizes] [netflix] [components] [leaderboard] [experiments] [topn] [topn-logs] [topn-growth] [reading] [serve]
 //

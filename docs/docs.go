@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds the manual's pages and pictures.
 //
-//go:embed *.md *.png
+//go:embed guide reference methods *.png
 var Files embed.FS

@@ -14,19 +14,15 @@ func addManual(notebooks map[string][]byte) error {
 	for name, content := range notebooks {
 		notebooks[name] = bytes.ReplaceAll(content, []byte("](../docs/"), []byte("](docs/"))
 	}
-	entries, err := fs.ReadDir(docs.Files, ".")
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		content, err := fs.ReadFile(docs.Files, entry.Name())
-		if err != nil {
+	return fs.WalkDir(docs.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
 			return err
 		}
-		if path.Ext(entry.Name()) == ".md" {
-			content = bytes.ReplaceAll(content, []byte("](../notebooks/"), []byte("](../"))
+		content, err := fs.ReadFile(docs.Files, name)
+		if path.Ext(name) == ".md" {
+			content = bytes.ReplaceAll(content, []byte("](../../notebooks/"), []byte("](../../"))
 		}
-		notebooks[path.Join("docs", entry.Name())] = content
-	}
-	return nil
+		notebooks[path.Join("docs", name)] = content
+		return err
+	})
 }

@@ -71,7 +71,7 @@ func TestDefaultNeighbourhoodsBeatTheItemMean(t *testing.T) {
 	check(dataRatings(t, "ml-latest-small/ratings.csv"))
 }
 
-// This makes the table in docs/evaluation.md.
+// This makes the table in docs/methods/accuracy.md.
 func TestModelsSuitDifferentTasks(t *testing.T) {
 	if !*allFolds {
 		t.Skip("needs -folds")

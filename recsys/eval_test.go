@@ -75,7 +75,7 @@ func TestCatalogueMetricsByHand(t *testing.T) {
 			t.Errorf("%v = %v, want %v", metric, got, want)
 		}
 	}
-	if report.UnknownUsers != 1 || report.UnknownItems != 1 || !strings.Contains(report.String(), "all training items that the user has not rated") {
+	if report.UnknownUsers != 1 || report.UnknownItems != 1 || !strings.Contains(report.String(), "all training items that the user may be offered") {
 		t.Errorf("got\n%v", report)
 	}
 	if got := reportOn(t, alphabetical, split.Liked(4), Recall{3}).Mean(Recall{3}); got != 0.5 {

@@ -21,7 +21,7 @@ import (
 
 // BradleyTerry makes a leaderboard from games or votes. Each item has a strength, and the log-odds of a
 // win against a loss are the difference of two. Where the data has ties (Davidson 1970), sides, features
-// or teams, it models those too. docs/leaderboards.md gives the method.
+// or teams, it models those too. docs/methods/leaderboards.md gives the method.
 type BradleyTerry struct {
 	Penalty           float64 // the precision of a normal prior about 0 on each strength and effect; by default a strength's is about its opponents, and for ratings it is 2
 	MaximumLikelihood bool    // no prior; an unbeaten item is then an error

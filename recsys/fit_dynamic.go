@@ -18,7 +18,7 @@ import (
 
 // DynamicBradleyTerry says who is best now. It is BradleyTerry with strengths that change: each is a skill that
 // drifts, a form that fades, an offset for each context, and a gain from experience. The first six settings are
-// chosen by the model's own forecasts, unless they are set. docs/leaderboards.md gives the method.
+// chosen by the model's own forecasts, unless they are set. docs/methods/leaderboards.md gives the method.
 type DynamicBradleyTerry struct {
 	Spread        float64 `max:"100"` // the deviation of newcomers' skills, in log-odds
 	Drift         float64 `max:"1e4"` // the deviation of a skill's change in a year

@@ -3,14 +3,15 @@ package recsys
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
 
-// kinds lists every built-in model. It drives saving, FoldIn, the conformance suite and the benchmarks.
+// listKinds lists every built-in model. It drives saving, FoldIn, the conformance suite and the benchmarks.
 // A name is written to saved files, and must never change.
-func kinds() []kind {
+func listKinds() []kind {
 	return []kind{
 		kindOf("ItemMean", nothing, (*ItemMeanModel).persist, (*ItemMeanModel).FoldIn),
 		kindOf("Popularity", nothing, (*PopularityModel).persist, (*PopularityModel).FoldIn),
@@ -41,6 +42,17 @@ func kinds() []kind {
 		kindOf("BPR", choices, (*BPRModel).persist, (*BPRModel).FoldIn),
 		kindOf("TopN", choices, (*TopNModel).persist, (*TopNModel).FoldIn),
 	}
+}
+
+// kindList is filled on first use: as an initialiser, the list would refer to itself through the models' methods.
+var kindList struct {
+	sync.Once
+	all []kind
+}
+
+func kinds() []kind {
+	kindList.Do(func() { kindList.all = listKinds() })
+	return kindList.all
 }
 
 // Fitters lists every built-in fitter of ratings, with its default settings.

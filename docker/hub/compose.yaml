@@ -1,5 +1,5 @@
 # docker compose -f docker/hub/compose.yaml up
-# It needs roster.txt beside this file: see docs/hub.md.
+# It needs roster.txt beside this file: see docs/reference/hub.md.
 name: prefbook-hub
 
 services:

@@ -1,5 +1,5 @@
 # Values for JupyterHub's Helm chart, version 4. They have not been run on a cluster.
-# Replace each value in capitals; docs/hub.md has the commands.
+# Replace each value in capitals; docs/reference/hub.md has the commands.
 
 singleuser:
   image:

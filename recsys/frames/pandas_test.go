@@ -165,7 +165,7 @@ func bestSeconds(runs int, job func()) float64 {
 	return slices.Min(seconds)
 }
 
-// BenchmarkAgainstPandas prints the table of docs/frames.md.
+// BenchmarkAgainstPandas prints the table of docs/reference/frames.md.
 func BenchmarkAgainstPandas(b *testing.B) {
 	ratings, titles := realFrames(b, "ml-1m", "ratings.dat")
 	ratings = Select(ratings, "user", "item", "rating")

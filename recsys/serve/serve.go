@@ -22,7 +22,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/output/note"
 )
 
-// The limits on a request. docs/production.md states them.
+// The limits on a request. docs/reference/production.md states them.
 const (
 	maxN           = 1000
 	maxBasket      = 1000

@@ -35,7 +35,7 @@ func gradeCommand() *cobra.Command {
 		Long: `Run each student's notebooks against the teacher's checks, on fresh inputs, and write
 a grade sheet and a feedback page for each student. DIR holds a folder, a notebook or a zip archive for each student.
 
-This runs the students' code with your rights. docs/teaching.md shows how to do it in a container.`,
+This runs the students' code with your rights. docs/reference/teaching.md shows how to do it in a container.`,
 		Example: "  prefbook grade submissions --only 03",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -15,7 +15,7 @@ import (
 // ownTask is the notebook of the manual's three cells.
 func ownTask(t *testing.T) notebook {
 	t.Helper()
-	_, section, _ := strings.Cut(readText(t, "../../../docs/teaching.md"), "### A task of your own")
+	_, section, _ := strings.Cut(readText(t, "../../../docs/reference/teaching.md"), "### A task of your own")
 	n := notebook{t: t}
 	for _, block := range regexp.MustCompile("(?s)```go\n(.*?)\n```").FindAllStringSubmatch(section, -1) {
 		n = n.add("code", block[1])
@@ -113,7 +113,7 @@ exercise.Define("best", exercise.Task{Solution: best, Params: []string{"games"},
 const fakeDocker = `docker() { cp -R "${5#hub:/}" "$6"; }; date() { echo "$WEEK"; }; `
 
 func TestCollectingAgainGradesTheNewWork(t *testing.T) {
-	line := regexp.MustCompile("`(docker compose .* cp .*)`").FindStringSubmatch(readText(t, "../../../docs/hub.md"))
+	line := regexp.MustCompile("`(docker compose .* cp .*)`").FindStringSubmatch(readText(t, "../../../docs/reference/hub.md"))
 	if line == nil {
 		t.Fatal("the manual has no command that collects")
 	}

@@ -24,7 +24,7 @@ const (
 
 var candidates = [...]string{
 	RankHeldOut:    "the user's held-out items",
-	RankCatalogue:  "all training items that the user has not rated; every held-out item is a hit",
+	RankCatalogue:  "all training items that the user may be offered; every held-out item is a hit",
 	PredictRatings: "the held-out ratings, with scores clipped to the scale",
 	PredictResults: "the chances given to the held-out results",
 }

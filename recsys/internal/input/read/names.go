@@ -7,7 +7,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
 )
 
-// The words that give a column its role. docs/data.md describes how they are matched.
+// The words that give a column its role. docs/reference/data.md describes how they are matched.
 
 var words = strings.Fields
 

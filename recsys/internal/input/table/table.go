@@ -18,7 +18,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 )
 
-// The limits on input. docs/limits.md states them.
+// The limits on input. docs/reference/limits.md states them.
 const (
 	MaxLine    = 16 << 20
 	MaxColumns = 1 << 20

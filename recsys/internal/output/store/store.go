@@ -1,5 +1,5 @@
 // Package store is the format of a saved model: a header, named records in order, and a checksum.
-// docs/saving.md describes it. It also hashes data and code, to name saved results.
+// docs/reference/saving.md describes it. It also hashes data and code, to name saved results.
 //
 // An Archive works both ways, so that one function both saves and loads a value:
 //
