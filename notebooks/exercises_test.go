@@ -15,7 +15,7 @@ import (
 
 func TestHandoutsHoldEveryTaskAndNoSolution(t *testing.T) {
 	solutions, err := Exercises()
-	if err != nil || len(solutions) != 10 {
+	if err != nil || len(solutions) != 11 {
 		t.Fatalf("got %d exercises (%v)", len(solutions), err)
 	}
 	handouts, err := Handouts()

@@ -125,7 +125,7 @@ type mistake struct {
 }
 
 var tasks = byName(baselineTasks, rankingTasks, neighbourTasks, alsTasks, bradleyTerryTasks, emTasks, logisticTasks, contestTasks,
-	easeTasks, leaderboardTasks)
+	easeTasks, leaderboardTasks, nextItemTasks)
 
 func byName(groups ...[]task) map[string]task {
 	all := map[string]task{}

@@ -35,6 +35,7 @@ var typicalMistakes = map[string][4]string{
 	"08-contest":       {"squares/(n-1)/n", "squares/n/n", "8", "divides by n − 1"},
 	"09-ease":          {"P[i][j] / P[j][j]", "P[i][j] / P[i][i]", "7", "Divide each column"},
 	"10-leaderboard":   {"range votes {\n\t\tbyVoter", "range arena {\n\t\tbyVoter", "7", "Other values of votes gave the same result. Does your function use a global"},
+	"11-next-item":     {"day < cut", "day <= cut", "7", "The day of the cut itself"},
 }
 
 func courseSubmissions(t *testing.T, solutions, handouts map[string][]byte) (all []submission) {
