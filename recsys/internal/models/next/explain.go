@@ -185,7 +185,8 @@ func (o *opinion) wordHabit(item int32) string {
 
 func (o *opinion) wordTrend(item int32) string {
 	const marked = 0.5 // in doublings
-	rise := o.ofItems[itemSignals*int(item)+itemRise-itemFans]
+	trends := o.ofItems[itemSignals*int(item)+itemTrend-itemFans:]
+	rise := trends[1] - trends[3]
 	switch {
 	case !o.log.Dated || -marked < rise && rise < marked:
 		return "the recent sales of"
