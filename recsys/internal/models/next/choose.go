@@ -80,7 +80,7 @@ func (c *course) choose(ctx context.Context, m *Model) error {
 const folds = 4
 
 func (c *course) learn(ctx context.Context, start network) (committee, error) {
-	const work = 80_000 // lessons that a network reads
+	const work = 45_000 // lessons that a network reads
 	epochs := min(max(work/len(c.lessons), 3), 10)
 	networks := make(committee, folds)
 	for fold := range networks {

@@ -26,7 +26,7 @@ type Problem struct {
 // The bounds on learning. They are sizes and not times, so that the same data gives the same model.
 const (
 	mostLessons   = 24_000
-	enoughLessons = 20_000 // no further part is held back once there are so many
+	enoughLessons = 10_000 // no further part is held back once there are so many
 	mostRounds    = 4
 	fewestLessons = 50
 	mostJudged    = 2000
