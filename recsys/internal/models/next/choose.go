@@ -256,7 +256,7 @@ func (c *course) judgeStrangers(past Log, future [][]Event) {
 
 // forStrangers is the log of each item's share of what is selling.
 func (c *course) forStrangers(log Log) []float64 {
-	scores := log.Trend(strangerLives[highestMean(c.strangers[:])] * log.HalfLife())
+	scores := log.Trend(strangerLives[tune.Surest(c.strangers[:]...)] * log.HalfLife())
 	total := floats.Sum(scores)
 	for i, trend := range scores {
 		scores[i] = max(math.Log(trend/total), unknownScore)
