@@ -181,7 +181,7 @@ func (c *course) conclude(m *Model, trials []trial, cases int) (best int) {
 	return best
 }
 
-// highestMean chooses among trivial lists, none of which is simpler than another.
+// highestMean chooses among candidates of which none is simpler than another.
 func highestMean(gains []tune.Gains) (best int) {
 	for k, g := range gains {
 		if g.Mean() > gains[best].Mean() {
@@ -191,27 +191,50 @@ func highestMean(gains []tune.Gains) (best int) {
 	return best
 }
 
-// chooseSelling finds the weight of what is selling at which shortlists hold most of what their users went on to pick.
-func (m moment) chooseSelling(ctx context.Context, users []int) (float32, error) {
+// chooseFirstStage finds the settings at which shortlists hold most of what their users went on to pick, and returns
+// the moment's tables. Links fade where lists are for the coming days, and else last, unless the other is a real gain.
+func (c *course) chooseFirstStage(ctx context.Context, m moment, users []int) (*tables, error) {
 	const mostUsers = 1000
 	users = users[:min(len(users), mostUsers)]
 	weights := []float32{0.1, 0.3, 1, 3, 10}
-	recalls := make([]float64, len(weights))
-	for k, weight := range weights {
-		m.selling = weight
-		var err error
-		recalls[k], err = parallel.Sum(ctx, parallel.Even(len(users), 16), m.newView, func(v *view, lo, hi int) (sum float64) {
-			for _, u := range users[lo:hi] {
-				v.turnTo(m.past.Users[u])
-				sum += v.recall(m.past.wantedOf(m.future[u]))
-			}
-			return sum
-		})
-		if err != nil {
-			return 0, err
+	lives := []float64{steady}
+	if m.ahead {
+		lives = []float64{changing, steady}
+	} else if m.past.Dated {
+		lives = []float64{steady, changing}
+	}
+	var (
+		best    *tables
+		recalls = make([]tune.Gains, len(weights))
+		err     error
+	)
+	for _, lately := range lives {
+		if m.tables, err = newTables(ctx, m.past, c.tags, lately, c.Seed); err != nil {
+			return nil, err
+		}
+		if gains := m.recalls(ctx, users, weights[0]); best == nil || gains.Beats(recalls[0]) {
+			best, recalls[0], c.lately = m.tables, gains, lately
 		}
 	}
-	return weights[floats.MaxIdx(recalls)], nil
+	m.tables = best
+	for k := 1; k < len(weights); k++ {
+		recalls[k] = m.recalls(ctx, users, weights[k])
+	}
+	c.selling = weights[highestMean(recalls)]
+	return best, ctx.Err()
+}
+
+// recalls judges the users' shortlists at a weight of what is selling. The caller checks ctx.
+func (m moment) recalls(ctx context.Context, users []int, selling float32) tune.Gains {
+	m.selling = selling
+	gains := make(tune.Gains, len(users))
+	_ = parallel.For(ctx, parallel.Even(len(users), 16), m.newView, func(v *view, lo, hi int) {
+		for k := lo; k < hi; k++ {
+			v.turnTo(m.past.Users[users[k]])
+			gains[k] = v.recall(m.past.wantedOf(m.future[users[k]]))
+		}
+	})
+	return gains
 }
 
 // recall is the share of the wanted items that are in the shortlist, each counting for less the further down the mix it is.

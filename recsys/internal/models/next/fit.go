@@ -66,7 +66,7 @@ func (p Problem) fit(ctx context.Context, m *Model, tuner *tune.Tuner) error {
 		return err
 	}
 	var err error
-	if m.tables, err = newTables(tuner.Step(ctx, "reading the whole log"), m.log, c.tags, p.Seed); err != nil {
+	if m.tables, err = newTables(tuner.Step(ctx, "reading the whole log"), m.log, c.tags, cmp.Or(c.lately, steady), p.Seed); err != nil {
 		return err
 	}
 	m.selling = cmp.Or(c.selling, 1)
@@ -106,6 +106,7 @@ type course struct {
 	tuner *tune.Tuner
 
 	lessons   []*lesson
+	lately    float64 // these two are 0 until they are chosen
 	selling   float32
 	strangers [len(strangerLives)]tune.Gains
 }
@@ -126,18 +127,17 @@ func (c *course) gather(ctx context.Context, log Log) error {
 		if len(users) == 0 {
 			continue
 		}
-		ctx := c.tuner.Step(ctx, "reading the past")
-		t, err := newTables(ctx, past, c.tags, c.Seed)
+		r := moment{past: past, future: future, ahead: c.Scheme.Way == split.ByTime}
+		var err error
+		if ctx := c.tuner.Step(ctx, "reading the past"); c.lately == 0 {
+			r.tables, err = c.chooseFirstStage(ctx, r, users)
+		} else {
+			r.tables, err = newTables(ctx, past, c.tags, c.lately, c.Seed)
+		}
 		if err != nil {
 			return err
 		}
-		r := moment{t, past, future, c.Scheme.Way == split.ByTime}
-		if c.selling == 0 {
-			if c.selling, err = r.chooseSelling(ctx, users); err != nil {
-				return err
-			}
-		}
-		t.selling = c.selling
+		r.selling = c.selling
 		users = users[:min(len(users), mostLessons-len(c.lessons))]
 		lessons, err := r.lessons(ctx, users, mostJudged-len(c.lessons), random.Uint64())
 		if err != nil {

@@ -157,12 +157,12 @@ type pick struct {
 }
 
 // picksOf lays out the users' recent picks in the rows of a matrix.
-func picksOf(log Log) sparse.Matrix[pick] {
+func picksOf(log Log, lately float64) sparse.Matrix[pick] {
 	all := sparse.Empty[pick](log.Items)
 	all.Col = make([]int32, 0, log.picks())
 	all.Val = make([]pick, 0, cap(all.Col))
 	times := make([]float32, log.Items)
-	fade := newFading(log.lately())
+	fade := newFading(lately)
 	for _, h := range log.Users {
 		recent := h.recent()
 		distinct := 0
@@ -202,12 +202,12 @@ const nearness = 0.5
 
 // itemLinks counts the pairs of picks that are near each other in a history. A count is divided by its
 // source's number of users to the power 0.75, and its target's to the power 0.2.
-func itemLinks(ctx context.Context, log Log, fans []float64) (links, error) {
+func itemLinks(ctx context.Context, log Log, fans []float64, lately float64) (links, error) {
 	var near [9]float32 // by the number of visits from one pick to the other
 	for gap := range near {
 		near[gap] = float32(math.Pow(nearness, float64(gap)))
 	}
-	all := picksOf(log)
+	all := picksOf(log, lately)
 	places := sparse.Matrix[int32]{Pattern: all.Pattern, Val: make([]int32, all.Len())}
 	for u := range all.Rows() {
 		for k := range all.Count(u) {

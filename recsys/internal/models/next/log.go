@@ -138,13 +138,3 @@ func (l Log) repeatShare() float64 {
 	}
 	return float64(repeats) / float64(l.picks())
 }
-
-// lately is the half-life of a pick in the tables between items, which keep a lasting share of it.
-func (l Log) lately() float64 {
-	if l.Dated {
-		return 15
-	}
-	return 1e4 // how late a visit is in one history says nothing of the others
-}
-
-const lasting = 0.02

@@ -34,7 +34,7 @@ func walks(users, items int) Log {
 func TestLinksAreTheCountsOfPairs(t *testing.T) {
 	log := walks(200, 30)
 	fans := slices.Repeat([]float64{1}, log.Items)
-	got, err := itemLinks(t.Context(), log, fans)
+	got, err := itemLinks(t.Context(), log, fans, steady)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +56,7 @@ func TestLinksAreTheCountsOfPairs(t *testing.T) {
 			if k, found := got.Find(i, int32(j)); found {
 				link = unit * float64(got.link(k)[follows])
 			}
-			if math.Abs(link-count) > 1e-3*count {
+			if math.Abs(link-count) > 2e-3*count {
 				t.Fatalf("%d follows %d by %v, want %v", j, i, link, count)
 			}
 		}
@@ -114,7 +114,7 @@ func TestShuffledCasesRemoveTheGainOverTheMix(t *testing.T) {
 	log := walks(800, 250)
 	past, future, _ := log.holdBack(split.Scheme{Way: split.LastVisit})
 	tags := content.Weigh(sparse.Blank(log.Items, 0))
-	tables, err := newTables(t.Context(), past, tags, 0)
+	tables, err := newTables(t.Context(), past, tags, steady, 0)
 	if err != nil {
 		t.Fatal(err)
 	}

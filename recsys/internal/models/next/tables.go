@@ -43,11 +43,18 @@ type derived struct {
 // tagFacts adds up the sold items that have a tag.
 type tagFacts struct{ items, logFans float32 }
 
-func newTables(ctx context.Context, log Log, tags content.Tags, seed uint64) (*tables, error) {
+// The half-lives, in days, of a pick in the tables between items. It always keeps a lasting share of its weight.
+const (
+	changing, steady = 15.0, 1e4
+	lasting          = 0.02
+)
+
+// newTables reads a log, whose picks fade with the half-life lately.
+func newTables(ctx context.Context, log Log, tags content.Tags, lately float64, seed uint64) (*tables, error) {
 	t := &tables{tags: tags}
-	had := t.count(log)
+	had := t.count(log, lately)
 	var err error
-	if t.links, err = itemLinks(ctx, log, t.fans); err != nil {
+	if t.links, err = itemLinks(ctx, log, t.fans, lately); err != nil {
 		return nil, err
 	}
 	if t.tagLinks, err = tagLinks(ctx, tags.Matrix, t.links, t.fans); err != nil {
@@ -61,7 +68,7 @@ func newTables(ctx context.Context, log Log, tags content.Tags, seed uint64) (*t
 }
 
 // count fills in what is known of each item by itself, and returns who has had what.
-func (t *tables) count(log Log) events.Matrix {
+func (t *tables) count(log Log, lately float64) events.Matrix {
 	var (
 		had     = sparse.Empty[float32](log.Items)
 		weights = make([]float32, log.Items)
@@ -72,7 +79,7 @@ func (t *tables) count(log Log) events.Matrix {
 		newest  = slices.Repeat([]int32{math.MaxInt32}, log.Items)
 	)
 	t.fans = make([]float64, log.Items)
-	fade := newFading(2 * log.lately())
+	fade := newFading(2 * lately)
 	for _, h := range log.Users {
 		start := had.Len()
 		for _, e := range h.recent() {
