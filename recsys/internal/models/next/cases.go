@@ -114,7 +114,7 @@ const (
 	certainRanks  = 20 // of the shortlist, and of the user's own
 	outsideDraws  = 16
 	contentDraws  = 96
-	outsideWeight = 0.1 // of a hit outside the shortlist, which few lists could have had
+	outsideWeight = 0.3 // of a hit outside the shortlist, which few lists could have had
 )
 
 func (v *view) lesson(wanted []int32, whole bool, random *rand.Rand) *lesson {

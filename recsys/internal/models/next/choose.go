@@ -80,8 +80,10 @@ func (c *course) choose(ctx context.Context, m *Model) error {
 const folds = 4
 
 func (c *course) learn(ctx context.Context, start network) (committee, error) {
-	const work = 45_000 // lessons that a network reads
-	epochs := min(max(work/len(c.lessons), 3), 10)
+	epochs := 6
+	if len(c.lessons) >= enoughLessons {
+		epochs = 3
+	}
 	networks := make(committee, folds)
 	for fold := range networks {
 		others := c.examples(func(l *lesson) *example {

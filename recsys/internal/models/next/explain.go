@@ -185,8 +185,7 @@ func (o *opinion) wordHabit(item int32) string {
 
 func (o *opinion) wordTrend(item int32) string {
 	const marked = 0.5 // in doublings
-	trends := o.ofItems[itemSignals*int(item)+itemTrend-itemFans:]
-	rise := trends[1] - trends[3]
+	rise := o.ofItems[itemSignals*int(item)+itemRise-itemFans]
 	switch {
 	case !o.log.Dated || -marked < rise && rise < marked:
 		return "the recent sales of"

@@ -38,21 +38,19 @@ const (
 	ownFaded    = ownShare + 1 // on three scales of time, and by visits
 	ownLast     = ownFaded + 4
 	ownFirst    = ownLast + 1
-	ownSkipped  = ownFirst + 1   // the visits since the last that had it
-	ownLoyalty  = ownSkipped + 1 // its share of the visits since the first
-	ownAmount   = ownLoyalty + 1
+	ownAmount   = ownFirst + 1
 	ownReturned = ownAmount + 1
 	ownAgain    = ownReturned + 1 // with itemRecent, it adds up to the log of the score of Again
 
 	itemFans    = ownAgain + 1
 	itemTrend   = itemFans + 1  // on four scales
-	itemLight   = itemTrend + 4 // the second of those, with less weight for users who have much
-	itemRecent  = itemLight + 1 // the log of the score of Again for a new item
-	itemAge     = itemRecent + 1
+	itemLight   = itemTrend + 4 // on two of those, with less weight for users who have much
+	itemRecent  = itemLight + 2 // the log of the score of Again for a new item
+	itemRise    = itemRecent + 1
+	itemAge     = itemRise + 1
 	itemIdle    = itemAge + 1
 	itemAgain   = itemIdle + 1
-	itemLoyalty = itemAgain + 1 // the share of its users' later visits that had it
-	itemAmount  = itemLoyalty + 1
+	itemAmount  = itemAgain + 1
 	itemSignals = itemAmount + 1 - itemFans
 
 	userVisits = itemAmount + 1
@@ -151,8 +149,6 @@ func (v *view) describeOwn(o *owned, row *[width]float32) {
 	}
 	row[ownLast] = log1p(float32(o.last) + 1)
 	row[ownFirst] = log1p(float32(o.first) + 1)
-	row[ownSkipped] = log1p(float32(o.lastAgo) + 1)
-	row[ownLoyalty] = log1p(10 * (o.count - 0.7) / (float32(o.firstAgo) + 2))
 	row[ownAmount] = log1p(o.amount / o.count)
 	recent := float64(v.ofItems[itemSignals*int(o.item)+itemRecent-itemFans])
 	row[ownAgain] = float32(math.Log2(float64(o.count)+math.Exp2(recent)) - recent)

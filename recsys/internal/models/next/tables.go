@@ -73,7 +73,6 @@ func (t *tables) count(log Log, lately float64) events.Matrix {
 		had     = sparse.Empty[float32](log.Items)
 		weights = make([]float32, log.Items)
 		picks   = make([]float64, log.Items)
-		chances = make([]float64, log.Items) // to pick it again
 		amounts = make([]float64, log.Items)
 		oldest  = make([]int32, log.Items)
 		newest  = slices.Repeat([]int32{math.MaxInt32}, log.Items)
@@ -86,7 +85,6 @@ func (t *tables) count(log Log, lately float64) events.Matrix {
 			if weights[e.Item] == 0 {
 				had.Col = append(had.Col, e.Item)
 				t.fans[e.Item]++
-				chances[e.Item] += float64(h.last().Visit - e.Visit)
 			}
 			weights[e.Item] = log.weight(e) * (lasting + fade.at(log.age(h, e)))
 			picks[e.Item]++
@@ -106,7 +104,7 @@ func (t *tables) count(log Log, lately float64) events.Matrix {
 
 	// Counts are taken as multiples of their mean, so that they mean the same as the log grows.
 	lives := log.halfLives()
-	counts := [...][]float64{t.fans, log.Trend(lives[0] / 3), t.trend, log.Trend(lives[1]), log.Trend(lives[2]), log.trend(lives[0], 0.5)}
+	counts := [...][]float64{t.fans, log.Trend(lives[0] / 3), t.trend, log.Trend(lives[1]), log.Trend(lives[2]), log.trend(lives[0], 0.5), log.trend(lives[1], 0.5)}
 	t.ofItems = make([]float32, itemSignals*log.Items)
 	for n, count := range counts {
 		scale := 10 * float64(log.Items) / floats.Sum(count)
@@ -115,17 +113,16 @@ func (t *tables) count(log Log, lately float64) events.Matrix {
 		}
 	}
 	hottest := slices.Max(t.trend)
-	usualLoyalty := (floats.Sum(picks) - floats.Sum(t.fans) + 1) / (floats.Sum(chances) + 1)
 	for i, fans := range t.fans {
 		if fans == 0 {
 			continue
 		}
 		row := t.ofItems[itemSignals*i:]
 		row[itemRecent-itemFans] = float32(math.Log2(tieBreak * t.trend[i] / hottest))
+		row[itemRise-itemFans] = row[itemTrend+1-itemFans] - row[itemTrend+3-itemFans]
 		row[itemAge-itemFans] = log1p(float32(min(oldest[i], 120)))
 		row[itemIdle-itemFans] = log1p(float32(newest[i]))
 		row[itemAgain-itemFans] = log1p(float32(10 * (picks[i] - fans + 2*t.again) / (fans + 2)))
-		row[itemLoyalty-itemFans] = float32(math.Log2((picks[i] - fans + 1) / (chances[i] + 1/usualLoyalty)))
 		row[itemAmount-itemFans] = float32(amounts[i] / picks[i])
 	}
 	return had

@@ -57,7 +57,6 @@ type owned struct {
 	count, amount, returned float32
 	faded                   [4]float32
 	first, last             int32 // ages
-	firstAgo, lastAgo       int32 // the same in visits
 	mix                     float32
 }
 
@@ -129,13 +128,13 @@ func (v *view) readHistory(h History) {
 	for _, e := range slices.Backward(recent) {
 		age, ago := v.log.age(h, e)-since, last.Visit-e.Visit
 		if v.place[e.Item] == 0 {
-			v.own = append(v.own, owned{item: e.Item, last: age, lastAgo: ago})
+			v.own = append(v.own, owned{item: e.Item, last: age})
 			v.place[e.Item] = int32(len(v.own))
 		}
 		o := &v.own[v.place[e.Item]-1]
 		o.count++
 		o.amount += e.Amount
-		o.first, o.firstAgo = age, ago
+		o.first = age
 		for d, fade := range visitFades {
 			o.weights[d] += v.log.weight(e) * fade.at(ago)
 		}
