@@ -144,9 +144,9 @@ func (o *opinion) word(cause int, item int32, part float64) (text string, about 
 	case follows:
 		text = either("often follows", "seldom follows")
 	case precedes:
-		text = "often comes before"
+		text = either("often comes before", "seldom comes before")
 	case sameVisit:
-		text = "often picked with"
+		text = either("often picked with", "seldom picked with")
 	case sameUser:
 		text = either("popular with those who have", "of little interest to those who have")
 	case byTags:
@@ -175,12 +175,12 @@ func (o *opinion) wordHabit(item int32) string {
 	}
 	switch {
 	case own.returned >= own.amount:
-		return "the user sent back"
+		return "sent back:"
 	case own.count == 1:
-		return "the user has once had"
+		return "picked once before:"
 	}
 	gap := max(math.Round(float64(own.first-own.last)/float64(own.count-1)), 1)
-	return fmt.Sprintf("%.0f times, about every %.0f %s, the user has had", own.count, gap, unit)
+	return fmt.Sprintf("picked %.0f times, about every %.0f %s:", own.count, gap, unit)
 }
 
 func (o *opinion) wordTrend(item int32) string {
