@@ -8,6 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/split"
 	"github.com/prefbook/prefbook/recsys/internal/models/blend"
 	"github.com/prefbook/prefbook/recsys/internal/models/content"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
@@ -64,7 +65,9 @@ func (s TopN) fit(ctx context.Context, train *Ratings) (*TopNModel, error) {
 	if !errors.Is(err, next.ErrTooFewCases) {
 		return m, err
 	}
-	m, err = s.fitBlend(ctx, train)
+	unordered := *train
+	unordered.data.Scheme.Way = split.AtRandom // the few who come back would mislead the blend too
+	m, err = s.fitBlend(ctx, &unordered)
 	if err == nil {
 		m.tuning.Skip("the order of events, as too few users come back")
 	}

@@ -29,8 +29,8 @@ func TestTopNOnARealShop(t *testing.T) {
 		}
 	}
 	var items []string
-	for k, item := range m.Items() {
-		if _, sold := month.Test.ItemIndex(item); sold && k%80 == 0 {
+	for k, item := range bestsellers(t, m, month.Test, 300) {
+		if k%30 == 0 {
 			items = append(items, item)
 		}
 	}

@@ -240,6 +240,12 @@ func TestUnsoldItemsAreFoundByTheirTags(t *testing.T) {
 	}
 }
 
+// bestsellers lists the n items of the test that most users have, of those that the model knows.
+func bestsellers(t *testing.T, m recsys.Model, test *recsys.Ratings, n int) []string {
+	selling := orExit(recsys.Popularity{}.Fit(t.Context(), orExit(recsys.KnownTo(m, test))))
+	return column(t, recsys.Recommend(t.Context(), selling, recsys.Request{N: n, Basket: []string{}}), "item")
+}
+
 // audienceHits counts the test purchases among n users for each item: those of Audience, and the most active.
 func audienceHits(t *testing.T, m recsys.Fitted, split recsys.Split, items []string, n int) (told, active int) {
 	busiest := m.Users()
@@ -259,8 +265,7 @@ func audienceHits(t *testing.T, m recsys.Fitted, split recsys.Split, items []str
 
 func TestAudienceBeatsTheMostActiveUsers(t *testing.T) {
 	month, ranker := shopMonth()
-	selling := orExit(recsys.Popularity{}.Fit(t.Context(), orExit(recsys.KnownTo(ranker, month.Test))))
-	items := column(t, recsys.Recommend(t.Context(), selling, recsys.Request{N: 24, Basket: []string{}}), "item")
+	items := bestsellers(t, ranker, month.Test, 24)
 	for _, m := range []recsys.Fitted{ranker, orExit(recsys.EASE{}.Fit(t.Context(), month.Train))} {
 		if told, active := audienceHits(t, m, month, items, 20); told <= active {
 			t.Errorf("%d of the audiences bought, and %d of the most active: %v", told, active, m)
