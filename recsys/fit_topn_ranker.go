@@ -23,7 +23,7 @@ func (s TopN) scheme(train *Ratings) (split.Scheme, error) {
 	data := train.data
 	switch {
 	case s.Horizon > 0 && (data.Steps || !data.Ordered()):
-		return split.Scheme{}, errors.New("Horizon is in days, and the data has no dates that differ: name their column in Columns.Time, or leave Horizon at 0")
+		return split.Scheme{}, errors.New("the data has no dates that differ, and Horizon is in days: name their column in Columns.Time, or leave Horizon at 0")
 	case s.Horizon > 0:
 		return split.Scheme{Way: split.ByTime, Days: s.Horizon}, nil
 	case !data.Ordered():

@@ -49,3 +49,14 @@ func TestTopNOnAmazonBeauty(t *testing.T) {
 		t.Errorf("NDCG@10 is %.4f", got)
 	}
 }
+
+func TestTopNBeatsTheTrivialListsOnMovieLensByTime(t *testing.T) {
+	slowRealData(t)
+	split := orExit(recsys.ByTime{Fraction: 0.2}.Split(orExit(datasets.MovieLens100K(t.Context())).Ratings))
+	got := ndcgOn(t, orExit(recsys.TopN{}.Fit(t.Context(), split.Train)), split)
+	for _, trivial := range []recsys.Fitter{recsys.Popularity{}, recsys.Trending{}} {
+		if its := ndcgOn(t, orExit(trivial.FitModel(t.Context(), split.Train)), split); got < its {
+			t.Errorf("NDCG@10 is %.4f, and %.4f for %T", got, its, trivial)
+		}
+	}
+}

@@ -70,7 +70,7 @@ func TestOneRankerBeatsTheTrivialListsWithAndWithoutRepeats(t *testing.T) {
 func TestARankersListIsTheTopOfItsScores(t *testing.T) {
 	month, m := shopMonth()
 	all := slices.Concat(m.Items(), m.Unsold())
-	users := append(month.Train.Users()[:15], "stranger")
+	users := slices.Concat(month.Train.Users()[:15], []string{"stranger"})
 	for _, r := range []recsys.Request{
 		{N: 10}, {N: 10, Repeats: true}, {N: 300}, {N: 20, Among: all[len(all)-150:]}, {N: 5, Among: m.Unsold()}, {N: 40, Unsold: true},
 	} {

@@ -110,12 +110,18 @@ func logSumExp(scores []float32) float64 {
 }
 
 // rank returns the ranker's scores of sold, distinct items.
-func (o *opinion) rank(items []int32) (scores []float32) {
+func (o *opinion) rank(items []int32) []float32 { return o.rankBy(o.model.ranker, o.describe, items) }
+
+func (o *opinion) rankContents(items []int32) []float32 {
+	return o.rankBy(o.model.ofUnsold, o.describeContents, items)
+}
+
+func (o *opinion) rankBy(ranker committee, describe func(items []int32, rows []float32), items []int32) (scores []float32) {
 	const batch = 2048
 	for part := range slices.Chunk(items, batch) {
-		rows := o.blank(len(part), width)
-		o.describe(part, rows)
-		scores = append(scores, o.model.ranker.score(rows, len(part))...)
+		rows := o.blank(len(part), ranker[0].signals)
+		describe(part, rows)
+		scores = append(scores, ranker.score(rows, len(part))...)
 	}
 	return scores
 }
@@ -132,16 +138,6 @@ func (o *opinion) scoreOutside(items []int32, use func(item int32, score float64
 	for k, score := range o.rank(items) {
 		use(items[k], min(float64(score)-o.total, o.ceiling(o.mix[items[k]])))
 	}
-}
-
-func (o *opinion) rankContents(items []int32) (scores []float32) {
-	const batch = 2048
-	for part := range slices.Chunk(items, batch) {
-		rows := o.blank(len(part), contentWidth)
-		o.describeContents(part, rows)
-		scores = append(scores, o.model.ofUnsold.score(rows, len(part))...)
-	}
-	return scores
 }
 
 // contentTotal is total for the ranker of the unsold, estimated from an even sample of the sold items.
