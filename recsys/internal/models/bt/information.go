@@ -3,6 +3,7 @@ package bt
 import (
 	"math"
 	"math/rand/v2"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -16,7 +17,8 @@ type information struct {
 	crosses  []float64   // its covariance with the slope in log ν; nil without ties
 	border   [][]float64 // the rows of the effects, and of log ν
 	diagonal []float64
-	prior    *prior // nil for the likelihood alone
+	prior    *prior    // nil for the likelihood alone
+	nodes    sync.Pool // of *[]node
 }
 
 func newInformation(p *pairings, ties bool) *information {
@@ -65,17 +67,21 @@ func (m *information) fill(of func(k int) moments) {
 	}
 }
 
-// times sets out to the matrix, which has a prior, times x.
+// times sets out to the matrix times x.
 func (m *information) times(out, x []float64) {
-	var opponents []float64
-	if m.teams == nil && m.prior.met != nil {
-		opponents = m.flowsAndOpponents(out, x)
-	} else {
+	switch {
+	case m.prior == nil:
 		m.flows(out, x)
-		opponents = m.prior.sumOfOpponents(x)
+		m.addBorder(out, x)
+	case m.prior.met == nil || m.teams != nil:
+		m.flows(out, x)
+		m.addBorder(out, x)
+		m.prior.addTimes(out, x)
+	default:
+		m.flowsAndPulls(out, x)
+		m.addBorder(out, x)
+		m.prior.addPenalties(out, x)
 	}
-	m.addBorder(out, x)
-	m.prior.addTimes(out, x, opponents)
 }
 
 // flows sets out to the Laplacian times x.
@@ -97,27 +103,41 @@ func (m *information) flows(out, x []float64) {
 	}
 }
 
-// flowsAndOpponents is flows and prior.sumOfOpponents in one pass. Most of a large fit is spent here, waiting for
-// memory, so an item's numbers lie side by side.
-func (m *information) flowsAndOpponents(out, x []float64) (opponents []float64) {
-	items := make([]struct{ x, flow, opponents float64 }, m.items)
-	for i := range items {
-		items[i].x = x[i]
+// node holds an item's numbers side by side, as a pass over the pairings waits mostly for memory.
+type node struct{ x, flow, opponents float64 }
+
+// flowsAndPulls is flows plus the opponents' part of the prior, in two passes for three. A large fit spends most of its time here.
+func (m *information) flowsAndPulls(out, x []float64) {
+	space, ok := m.nodes.Get().(*[]node)
+	if !ok {
+		space = new(make([]node, m.items))
 	}
-	as, bs, met := m.a[:len(m.edges)], m.b[:len(m.edges)], m.prior.met[:len(m.edges)]
+	defer m.nodes.Put(space)
+	nodes, prior := *space, m.prior
+	for i := range nodes {
+		nodes[i] = node{x: x[i]}
+	}
+	as, bs, met := m.a[:len(m.edges)], m.b[:len(m.edges)], prior.met[:len(m.edges)]
 	for k, edge := range m.edges {
-		a, b := &items[as[k]], &items[bs[k]]
+		a, b := &nodes[as[k]], &nodes[bs[k]]
 		xa, xb, games := a.x, b.x, float64(met[k])
 		a.flow += edge * (xa - xb)
 		a.opponents += games * xb
 		b.flow += edge * (xb - xa)
 		b.opponents += games * xa
 	}
-	opponents = make([]float64, m.items)
-	for i, item := range items {
-		out[i], opponents[i] = item.flow, item.opponents
+	for i, n := range nodes {
+		pull := prior.precision * (n.x - prior.shares[i]*n.opponents)
+		nodes[i] = node{x: prior.shares[i] * pull, flow: n.flow + pull}
 	}
-	return opponents
+	for k, games := range met {
+		a, b := &nodes[as[k]], &nodes[bs[k]]
+		a.flow -= float64(games) * b.x
+		b.flow -= float64(games) * a.x
+	}
+	for i, n := range nodes {
+		out[i] = n.flow
+	}
 }
 
 // addBorder completes a product whose Laplacian part is in out.
@@ -134,12 +154,7 @@ func (m *information) variances() []float64 { return m.diagonal }
 
 func (m *information) along(x []float64) float64 {
 	product := make([]float64, len(x))
-	if m.prior != nil {
-		m.times(product, x)
-	} else {
-		m.flows(product, x)
-		m.addBorder(product, x)
-	}
+	m.times(product, x)
 	return floats.Dot(x, product)
 }
 

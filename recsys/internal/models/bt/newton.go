@@ -36,7 +36,7 @@ func newPosterior(pairs *pairings, groups games.Groups, ties bool, s Prior, met 
 // evaluate is the log-posterior. It sets the gradient and the hessian.
 func (p *posterior) evaluate() float64 {
 	clear(p.gradient)
-	p.hessian.prior.addTimes(p.gradient, p.theta, p.hessian.prior.sumOfOpponents(p.theta))
+	p.hessian.prior.addTimes(p.gradient, p.theta)
 	floats.Scale(-1, p.gradient)
 	logPrior := floats.Dot(p.gradient, p.theta) / 2
 	return logPrior + p.likelihood()

@@ -138,17 +138,19 @@ func (p *prior) pulls(gaps []float64) []float64 {
 	return floats.SubTo(sums, gaps, sums)
 }
 
-// addTimes adds the matrix times x to out, given x's sumOfOpponents, which it overwrites.
-func (p *prior) addTimes(out, x, opponents []float64) {
+// addTimes adds the matrix times x to out.
+func (p *prior) addTimes(out, x []float64) {
+	p.addPenalties(out, x)
+	if p.precision > 0 {
+		floats.AddScaled(out[:p.items], p.precision, p.pulls(p.gaps(x[:p.items])))
+	}
+}
+
+// addPenalties is the part of addTimes that is about 0.
+func (p *prior) addPenalties(out, x []float64) {
 	for i, penalty := range p.penalties {
 		out[i] += penalty * x[i]
 	}
-	if p.precision == 0 {
-		return
-	}
-	floats.Mul(opponents, p.shares)
-	gaps := floats.SubTo(opponents, x[:p.items], opponents)
-	floats.AddScaled(out[:p.items], p.precision, p.pulls(gaps))
 }
 
 // addWhole adds the matrix to a table.
