@@ -139,13 +139,7 @@ func (m *BradleyTerryModel) StandardErrors() dataframe.DataFrame {
 
 // FoldIn returns a model that also knows the users in extra, and so what not to recommend to them. The strengths stay as they are.
 func (m *BradleyTerryModel) FoldIn(_ context.Context, extra *Ratings) (*BradleyTerryModel, error) {
-	f, err := m.fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	folded := *m
-	folded.fitted = f.fitted
-	return &folded, nil
+	return withSeen(m, extra)
 }
 
 // HTML describes the model, with its effects and its leaderboard.

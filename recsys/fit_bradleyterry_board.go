@@ -70,6 +70,17 @@ func (m *ranked) Explain(user, item string) dataframe.DataFrame {
 	})
 }
 
+// withSeen copies a model of games, and adds to what its users have seen.
+func withSeen[M any, P modelPointer[M]](m P, extra *Ratings) (P, error) {
+	f, err := m.base().fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	folded := P(new(*m))
+	*folded.base() = f.fitted
+	return folded, nil
+}
+
 // appearances adds up the games of all the players.
 func (m *ranked) appearances() float64 { return floats.Sum(m.board.Standings().Games) }
 

@@ -17,11 +17,12 @@ import (
 )
 
 // DynamicBradleyTerry says who is best now. It is BradleyTerry with strengths that change: each is a skill that
-// drifts, a form that fades, an offset for each context, and a gain from experience. The first six settings are
+// drifts, a form that fades, an offset for each context, and a gain from experience. The first seven settings are
 // chosen by the model's own forecasts, unless they are set. docs/methods/leaderboards.md gives the method.
 type DynamicBradleyTerry struct {
 	Spread        float64 `max:"100"` // the deviation of newcomers' skills, in log-odds
 	Drift         float64 `max:"1e4"` // the deviation of a skill's change in a year
+	SkillDays     float64 // in so many, a skill fades to 1/e; without it, it lasts
 	Form          float64 `max:"100"` // the deviation of the form
 	FormDays      float64 // in so many, the form fades to 1/e
 	ContextSpread float64 `max:"100"` // the deviation of a player's offset in a context, such as a surface
@@ -58,13 +59,14 @@ type dynamicFitter interface {
 
 func (s DynamicBradleyTerry) options() dynamic.Options {
 	return dynamic.Options{
-		Settings: dynamic.Settings{Spread: s.Spread, Drift: s.Drift, Form: s.Form, FormDays: s.FormDays, ContextSpread: s.ContextSpread, Experience: s.Experience},
+		Settings: dynamic.Settings{Spread: s.Spread, Drift: s.Drift, SkillDays: s.SkillDays, Form: s.Form, FormDays: s.FormDays, ContextSpread: s.ContextSpread, Experience: s.Experience},
 		Fixed:    s.Fixed, Absence: s.Absence, NoAdvantage: s.NoAdvantage, NoFeatures: s.NoFeatures,
 	}
 }
 
 func (s DynamicBradleyTerry) with(c dynamic.Settings) dynamicFitter {
-	s.Spread, s.Drift, s.Form, s.FormDays, s.ContextSpread, s.Experience = c.Spread, c.Drift, c.Form, c.FormDays, c.ContextSpread, c.Experience
+	s.Spread, s.Drift, s.SkillDays = c.Spread, c.Drift, c.SkillDays
+	s.Form, s.FormDays, s.ContextSpread, s.Experience = c.Form, c.FormDays, c.ContextSpread, c.Experience
 	s.Fixed = true
 	return s
 }
@@ -180,13 +182,7 @@ func (m *DynamicModel) Paths(items ...string) dataframe.DataFrame {
 
 // FoldIn returns a model that also knows the users in extra, and so what not to recommend to them. For games, use Update.
 func (m *DynamicModel) FoldIn(_ context.Context, extra *Ratings) (*DynamicModel, error) {
-	f, err := m.fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	folded := *m
-	folded.fitted = f.fitted
-	return &folded, nil
+	return withSeen(m, extra)
 }
 
 // HTML describes the model, with its effects and its leaderboard.

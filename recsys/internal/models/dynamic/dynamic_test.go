@@ -15,7 +15,7 @@ func TestSmoothingIsTheJointPosterior(t *testing.T) {
 	const noise = 0.5
 	days := []float64{0, 3, 40, 41.5, 900}
 	results := []float64{1, -0.5, 2, 0.3, -1}
-	for _, settings := range []Settings{{Spread: 0.8, Drift: 0.5, Form: 0.4, FormDays: 30}, {Spread: 0.8, Drift: 0.5}} {
+	for _, settings := range []Settings{{Spread: 0.8, Drift: 0.5, Form: 0.4, FormDays: 30}, {Spread: 0.8, Drift: 0.5}, {Spread: 0.8, Drift: 0.5, SkillDays: 200, Form: 0.4, FormDays: 30}} {
 		s := newProcess(settings)
 		p := s.newcomer()
 		var beliefs []player
@@ -27,7 +27,12 @@ func TestSmoothingIsTheJointPosterior(t *testing.T) {
 			s.count(&p, 1)
 			beliefs = append(beliefs, p)
 			for j, other := range days {
-				prior.Set(k, j, s.Spread*s.Spread+s.Drift*s.Drift*min(day, other)/365.25+s.Form*s.Form*math.Exp(-math.Abs(day-other)/30))
+				skill := s.Spread*s.Spread + s.Drift*s.Drift*min(day, other)/365.25
+				if s.SkillDays > 0 {
+					lasting := s.Drift * s.Drift / 365.25 * s.SkillDays / 2
+					skill = (s.Spread*s.Spread-lasting)*math.Exp(-(day+other)/s.SkillDays) + lasting*math.Exp(-math.Abs(day-other)/s.SkillDays)
+				}
+				prior.Set(k, j, skill+s.Form*s.Form*math.Exp(-math.Abs(day-other)/30))
 			}
 		}
 		s.smooth(beliefs)

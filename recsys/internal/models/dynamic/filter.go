@@ -2,11 +2,11 @@
 //
 //	skill(t) + form(t) + offset[context] + Experience·log(1 + games so far)   (1)  player.strength
 //
-// and a game is Davidson's, as in package bt. The skill is a random walk, and the form an Ornstein–Uhlenbeck
-// process, which fades. Over d days,
+// and a game is Davidson's, as in package bt. The skill and the form are Ornstein–Uhlenbeck processes, one slow
+// and one fast. Without SkillDays the skill is a random walk, which is the limit. Over d days,
 //
-//	skill′ = skill + N(0, Drift²·d/365.25)                                   (2)  process.advance
-//	form′  = k·form + N(0, Form²·(1 − k²)),  k = e^(−d/FormDays)
+//	skill′ = j·skill + N(0, Drift²/365.25 · SkillDays/2 · (1 − j²)),  j = e^(−d/SkillDays)   (2)  process.advance
+//	form′  = k·form + N(0, Form²·(1 − k²)),                           k = e^(−d/FormDays)
 //
 // The filter holds a normal belief about each player, and each effect, apart from all others. If a game's
 // lead then has the mean m and the variance V, its chances are those of the lead
@@ -35,6 +35,7 @@ import (
 type Settings struct {
 	Spread        float64 // the deviation of a newcomer's skill
 	Drift         float64 // of a skill's change in a year
+	SkillDays     float64
 	Form          float64
 	FormDays      float64
 	ContextSpread float64

@@ -85,10 +85,11 @@ func (s *process) smooth(beliefs []player) {
 	for k := len(beliefs) - 2; k >= 0 && s.K == 0; k-- {
 		now, next := &beliefs[k], beliefs[k+1]
 		expected := *now
-		kept := s.advance(&expected, next.time)
+		skillKept, formKept := s.advance(&expected, next.time)
 		a, b, c := expected.skill.variance+leastVariance, expected.covariance, expected.form.variance+leastVariance
 		gainOf := func(withSkill, withForm float64) [2]float64 {
-			return [2]float64{(withSkill*c - kept*withForm*b) / (a*c - b*b), (kept*withForm*a - withSkill*b) / (a*c - b*b)}
+			withSkill, withForm = skillKept*withSkill, formKept*withForm
+			return [2]float64{(withSkill*c - withForm*b) / (a*c - b*b), (withForm*a - withSkill*b) / (a*c - b*b)}
 		}
 		ofSkill, ofForm := gainOf(now.skill.variance, now.covariance), gainOf(now.covariance, now.form.variance)
 		shift := func(g [2]float64) float64 {

@@ -45,32 +45,46 @@ func (p *player) observe(slope, curvature float64) {
 	p.covariance -= curvature * ofSkill * ofForm
 }
 
-// process is how players change. Its tables spare a pass two thirds of its exponentials and logarithms.
+// fading is e^(−d/days) after d days. It is 1 if days is 0.
+type fading struct {
+	days  float64
+	whole []float64 // after each whole number of days
+}
+
+func newFading(days float64) fading {
+	const tabled = 400
+	f := fading{days: days}
+	for d := range int64(tabled) {
+		f.whole = append(f.whole, f.after(d*games.Day))
+	}
+	return f
+}
+
+func (f *fading) after(seconds int64) float64 {
+	switch d := seconds / games.Day; {
+	case f.days == 0:
+		return 1
+	case d*games.Day == seconds && d < int64(len(f.whole)):
+		return f.whole[d]
+	}
+	return math.Exp(-float64(seconds) / (f.days * games.Day))
+}
+
+// process is how players change. Its tables spare a pass most of its exponentials and logarithms.
 type process struct {
 	Settings
-	walk       float64   // the variance that a second adds to a skill
-	fading     []float64 // k after each whole number of days
-	experience []float64 // the last term of eq. 1 after each whole number of games
+	walk        float64 // the variance that a second adds to a skill
+	skill, form fading
+	experience  []float64 // the last term of eq. 1 after each whole number of games
 }
 
 func newProcess(s Settings) process {
-	const days, counts = 400, 2000
-	p := process{Settings: s, walk: s.Drift * s.Drift / year}
-	for d := 0; d < days && s.Form > 0; d++ {
-		p.fading = append(p.fading, p.kept(int64(d)*games.Day))
-	}
-	for n := 0; n < counts && s.Experience > 0; n++ {
+	const tabled = 2000
+	p := process{Settings: s, walk: s.Drift * s.Drift / year, skill: newFading(s.SkillDays), form: newFading(s.FormDays)}
+	for n := 0; n < tabled && s.Experience > 0; n++ {
 		p.experience = append(p.experience, p.gained(float64(n)))
 	}
 	return p
-}
-
-// kept is k of eq. 2.
-func (s *process) kept(seconds int64) float64 {
-	if d := seconds / games.Day; d*games.Day == seconds && d < int64(len(s.fading)) {
-		return s.fading[d]
-	}
-	return math.Exp(-float64(seconds) / (s.FormDays * games.Day))
 }
 
 // gained is the last term of eq. 1.
@@ -85,22 +99,22 @@ func (s *process) newcomer() player {
 	return player{skill: normal{variance: s.Spread * s.Spread}, form: normal{variance: s.Form * s.Form}}
 }
 
-// advance is eq. 2. It returns k.
-func (s *process) advance(p *player, time int64) (kept float64) {
+// advance is eq. 2. It returns j and k.
+func (s *process) advance(p *player, time int64) (j, k float64) {
 	elapsed := time - p.time
 	p.time = time
 	if p.games == 0 || elapsed <= 0 {
-		return 1
+		return 1, 1
 	}
-	p.skill.variance += s.walk * float64(elapsed)
-	if s.Form == 0 {
-		return 1
+	j, k = s.skill.after(elapsed), s.form.after(elapsed)
+	seconds := float64(elapsed) // whose drift has not faded
+	if j < 1 {
+		seconds = s.SkillDays * games.Day / 2 * (1 - j*j)
 	}
-	kept = s.kept(elapsed)
-	p.form.mean *= kept
-	p.form.variance = s.Form*s.Form + (p.form.variance-s.Form*s.Form)*kept*kept
-	p.covariance *= kept
-	return kept
+	p.skill = normal{j * p.skill.mean, j*j*p.skill.variance + s.walk*seconds}
+	p.form = normal{k * p.form.mean, k*k*p.form.variance + s.Form*s.Form*(1-k*k)}
+	p.covariance *= j * k
+	return j, k
 }
 
 // count adds to a player's games.

@@ -43,10 +43,13 @@ func (d data) tune(ctx context.Context, task string, o Options, name func(Settin
 		parts = append(parts, part{optional: true, dials: []dial{{func(s *Settings) *float64 { return &s.ContextSpread }, 0.2, 100}}})
 	}
 	parts = append(parts, part{optional: true, dials: []dial{{func(s *Settings) *float64 { return &s.Experience }, 0.1, 100}}})
+	if gap > 0 && !usual.IsLadder() { // forecasts between neighbours would not show that a fading skill flattens a ladder
+		parts = append(parts, part{optional: true, dials: []dial{{func(s *Settings) *float64 { return &s.SkillDays }, 200 * gap / games.Day, 1e6}}})
+	}
 	if gap > 0 {
 		parts = append(parts, part{optional: given.Form == 0, dials: []dial{
 			{func(s *Settings) *float64 { return &s.Form }, 0.2, 100},
-			{func(s *Settings) *float64 { return &s.FormDays }, 10 * gap / games.Day, 1e6},
+			{func(s *Settings) *float64 { return &s.FormDays }, 5 * gap / games.Day, 1e6},
 		}})
 	}
 	return d.climb(ctx, task, given, parts, name)
