@@ -59,13 +59,17 @@ func (p *posterior) newton(ctx context.Context, plan loop.Plan) (loop.History, e
 		accuracy    = 1e-3 // of each step's direction
 		longestStep = 4    // in any parameter: further off, the curvature here says little
 		mostHalving = 20
-		rounding    = 1e-12
+		rounding    = 1e-10 // of a sum of millions of terms
 	)
 	objective := p.evaluate()
 	return loop.Run(ctx, plan, func(int) (float64, error) {
 		step, err := p.solve(ctx, p.gradient, accuracy)
 		if err != nil {
 			return 0, err
+		}
+		if gain := floats.Dot(step, p.gradient) / 2; p.items > mostExact && gain < plan.Tolerance*math.Abs(objective) {
+			floats.Add(p.theta, step) // so small a last step needs no check, and sampled errors cannot tell it
+			return objective + gain, nil
 		}
 		from := slices.Clone(p.theta)
 		floor := objective - rounding*math.Abs(objective)
