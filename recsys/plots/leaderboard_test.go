@@ -32,3 +32,18 @@ func TestFiguresOfALeaderboard(t *testing.T) {
 		}
 	}
 }
+
+func TestFiguresOfStrengthsInTime(t *testing.T) {
+	text := "date,winner,loser\n2020-01-01,a,<b>\n2022-01-01,<b>,a\n2024-01-01,<b>,a\n"
+	games := must(recsys.Source{Reader: strings.NewReader(text)}.Pairs(recsys.PairColumns{}))
+	board := must(recsys.DynamicBradleyTerry{}.Fit(t.Context(), games))
+	found := svgTexts(t, Paths(board.Paths()).SVG())
+	for _, want := range []string{"strength (log-odds), with 95% band", "<b>", "2022"} {
+		if !slices.Contains(found, want) {
+			t.Errorf("the figure shows %q, and not %q", found, want)
+		}
+	}
+	if WinChances(board).Err != nil || Paths(board.Paths("nobody")).Err == nil {
+		t.Error("WinChances failed, or a mistake did not")
+	}
+}
