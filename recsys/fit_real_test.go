@@ -3,6 +3,7 @@ package recsys
 import (
 	"flag"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
@@ -122,4 +123,15 @@ type byTenth struct {
 
 func (m byTenth) Score(user string, items []string) []float64 {
 	return m.models[m.train.users.Find(user)%10].Score(user, items)
+}
+
+// An item with one rater must not take that rater's oddities to everyone's list.
+func TestBayesMFDoesNotLeadWithItemsOfOneRater(t *testing.T) {
+	r := dataRatings(t, "ml-100k/u.data")
+	audience := r.data.ByUser.ColumnCounts()
+	listed := sure(BayesMF{}.Fit(t.Context(), r)).Recommend(5).Col("item").Records()
+	rare := slices.DeleteFunc(r.items.FindAll(listed), func(i int32) bool { return audience[i] > 2 })
+	if len(rare) > len(listed)/50 {
+		t.Errorf("%d of %d listed items have one or two ratings", len(rare), len(listed))
+	}
 }

@@ -138,3 +138,13 @@ func crossProduct(a, b factor.Table) *mat.Dense {
 	}
 	return mat.NewDense(a.Width, b.Width, total)
 }
+
+// discountRare shrinks the places of the rows that have few cells. An item with one rater lies wherever that rater does,
+// often far outside the others, and a line fitted through the others would give it an extreme score.
+func discountRare(features factor.Table, p sparse.Pattern) {
+	const halfTrusted = 10 // cells; chosen on validation ratings
+	for r := range features.Rows() {
+		count := float32(p.Count(r))
+		simd.Scale(count/(count+halfTrusted), features.Row(r)[2:])
+	}
+}

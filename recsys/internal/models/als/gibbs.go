@@ -53,6 +53,7 @@ func newChain(ctx context.Context, shape Shape, ratings sparse.Matrix[float32], 
 		return nil, ofUsers, err
 	}
 	c.itemFeatures, err = ofItems.features(ctx, byItem.Pattern)
+	discountRare(c.itemFeatures, byItem.Pattern)
 	return c, ofUsers, err
 }
 
