@@ -307,3 +307,25 @@ func TestTopNTakesAwkwardLogs(t *testing.T) {
 		t.Errorf("a horizon on steps gives %v", err)
 	}
 }
+
+func TestALongHistoryDoesNotDrownABasket(t *testing.T) {
+	month, m := shopMonth()
+	list := func(r recsys.Request) []string { return column(t, recsys.Recommend(t.Context(), m, r), "item") }
+	var fromBasket, fromHistory int
+	for k, user := range orExit(month.Train.TopUsers(40)).Users() {
+		basket := m.Items()[5*k:][:1]
+		stranger := list(recsys.Request{Basket: basket, Except: m.Seen(user)})
+		usual := list(recsys.Request{Users: []string{user}})
+		for _, item := range list(recsys.Request{Users: []string{user}, Basket: basket}) {
+			switch a, b := slices.Contains(stranger, item), slices.Contains(usual, item); {
+			case a && !b:
+				fromBasket++
+			case b && !a:
+				fromHistory++
+			}
+		}
+	}
+	if fromBasket <= fromHistory {
+		t.Errorf("%d listed items come from the basket alone, and %d from the history alone", fromBasket, fromHistory)
+	}
+}

@@ -62,7 +62,7 @@ func (p Problem) fit(ctx context.Context, m *Model, tuner *tune.Tuner) error {
 	if p.Timeless && len(c.lessons) < fewestLessons && again < habitual {
 		return ErrTooFewCases
 	}
-	if err := c.teach(ctx, m, again >= habitual); err != nil {
+	if err := c.teach(ctx, m, again >= habitual || p.Scheme.Repeats); err != nil {
 		return err
 	}
 	var err error

@@ -15,7 +15,10 @@ type Event struct {
 }
 
 // History is one user's events, oldest first.
-type History struct{ Picks, Returns []Event }
+type History struct {
+	Picks, Returns []Event
+	basket         int // how many distinct items the user has just picked
+}
 
 // Log is everyone's histories.
 type Log struct {
@@ -46,14 +49,14 @@ func (h History) with(basket []int32, today int32) History {
 		visit++
 		picks = append(picks, Event{Item: item, Visit: visit, Day: today, Amount: 1})
 	}
-	return History{picks, h.Returns}
+	return History{picks, h.Returns, len(slices.Compact(slices.Sorted(slices.Values(basket))))}
 }
 
 // before cuts a history at its first late event.
 func (h History) before(late func(Event) bool) (past History, future []Event) {
 	picks := sort.Search(len(h.Picks), func(k int) bool { return late(h.Picks[k]) })
 	returns := sort.Search(len(h.Returns), func(k int) bool { return late(h.Returns[k]) })
-	return History{h.Picks[:picks], h.Returns[:returns]}, h.Picks[picks:]
+	return History{Picks: h.Picks[:picks], Returns: h.Returns[:returns]}, h.Picks[picks:]
 }
 
 // picks counts the events that are not returns.

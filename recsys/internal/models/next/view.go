@@ -149,15 +149,28 @@ func (v *view) readHistory(h History) {
 			v.own[n-1].returned += e.Amount
 		}
 	}
-	unitLengths(v.sources(), func(n int) *[decays]float32 { return &v.own[n].weights })
+	sources := v.own[:v.sources()]
+	if 0 < h.basket && h.basket < len(sources) {
+		scaleOwn(sources[:h.basket], 1)
+		scaleOwn(sources[h.basket:], besideBasket)
+	}
+	scaleOwn(sources, 1)
 	v.visits = float32(last.Visit - recent[0].Visit + 1)
 	v.length = log1p(float32(len(v.own)))
 	again := 1 - float32(len(v.own))/float32(len(recent))
 	v.ofUser = [...]float32{log1p(v.visits), log1p(float32(idle)), again, log1p(lastSize)}
 }
 
-// unitLengths scales so many sets of weights so that, for each decay, their squares add up to 1.
-func unitLengths(count int, weights func(n int) *[decays]float32) {
+// besideBasket is the weight of all that a user had earlier, beside 1 for what they have just picked.
+// A long history would otherwise drown the basket.
+const besideBasket = 0.5
+
+func scaleOwn(own []owned, length float32) {
+	setLengths(len(own), length, func(n int) *[decays]float32 { return &own[n].weights })
+}
+
+// setLengths scales so many sets of weights so that, for each decay, they have the given Euclidean length.
+func setLengths(count int, length float32, weights func(n int) *[decays]float32) {
 	var squares [decays]float32
 	for n := range count {
 		for d, w := range weights(n) {
@@ -165,7 +178,7 @@ func unitLengths(count int, weights func(n int) *[decays]float32) {
 		}
 	}
 	for d, sum := range squares {
-		scale := 1 / sqrt(sum+1e-12)
+		scale := length / sqrt(sum+1e-12)
 		for n := range count {
 			weights(n)[d] *= scale
 		}
@@ -216,7 +229,7 @@ func (v *view) readTags() {
 			}
 		}
 	}
-	unitLengths(len(v.usedTags), func(n int) *[decays]float32 { return &v.profile[v.usedTags[n]].weights })
+	setLengths(len(v.usedTags), 1, func(n int) *[decays]float32 { return &v.profile[v.usedTags[n]].weights })
 	v.leadingTags = append(v.leadingTags[:0], v.usedTags...)
 	slices.SortFunc(v.leadingTags, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(meanWeight(&v.profile[b].weights), meanWeight(&v.profile[a].weights)), cmp.Compare(a, b))
