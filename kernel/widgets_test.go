@@ -151,6 +151,7 @@ Interact(func(n int) int {
 
 	// A move and a cell that wait for an interrupted call still get their turns.
 	p.slide(8)
+	p.awaitShown("108")
 	p.slide(9)
 	p.awaitWorking()
 	p.finish(p.slide(3))

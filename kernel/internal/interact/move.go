@@ -89,11 +89,11 @@ func (b *Board) finish(c *call, outputs []Output) *call {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	p := c.panel
-	if c.Latest.Err() == nil {
-		p.output.update(object{"outputs": outputs})
-	}
 	if !slices.Contains(b.waiting, p) && p.status.state["value"] != "" {
 		p.status.update(object{"value": ""})
+	}
+	if c.Latest.Err() == nil {
+		p.output.update(object{"outputs": outputs})
 	}
 	return b.begin()
 }
