@@ -18,7 +18,8 @@ const (
 )
 
 // Name returns the known name with the fewest edits from typed, ignoring case, accents, spaces and
-// punctuation. It reports false if none is close. A name without letters is close to no other number.
+// punctuation. It reports false if none is close. A name without letters is close to no other number,
+// but to the same one with zeros before it or after its point.
 func Name(typed string, known []string) (string, bool) {
 	want := fold(typed)
 	if want == "" || len(want) > longestName {
@@ -31,6 +32,9 @@ func Name(typed string, known []string) (string, bool) {
 	}
 	best, fewest := "", allowed+1
 	for _, name := range known {
+		if name != typed && plain(name) == plain(typed) {
+			return name, true
+		}
 		candidate := fold(name)
 		gap := utf8.RuneCountInString(candidate) - length
 		if name == typed || max(gap, -gap) >= fewest {
@@ -78,3 +82,6 @@ func fold(name string) string {
 		return -1
 	}, norm.NFKD.String(name))
 }
+
+// plain is an id as it was before a spreadsheet or pandas took it for a number, or after.
+func plain(id string) string { return strings.TrimLeft(strings.TrimSuffix(id, ".0"), "0") }

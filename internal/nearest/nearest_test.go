@@ -6,6 +6,8 @@ func TestName(t *testing.T) {
 	known := []string{"José García", "rating", "ratings_count", "user", "196", "Penalty"}
 	for typed, want := range map[string]string{
 		"Jose Garcia": "José García",
+		"0196":        "196",
+		"196.0":       "196",
 		"ratng":       "rating",
 		"ratign":      "rating",
 		"uesr":        "user",
