@@ -8,6 +8,8 @@ import (
 	"github.com/go-gota/gota/dataframe"
 	"github.com/go-gota/gota/series"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // sure is for calls that a test does not expect to fail.
@@ -50,9 +52,9 @@ func TestBinaryFromEverySource(t *testing.T) {
 	}{
 		"cells":  {sure(NewBinary(rows, columns, []Cell{{1, 1}, {0, 0}, {1, 1}}, []Cell{{0, 2}})), gaps},
 		"matrix": {sure(BinaryFromMatrix(mat.NewDense(2, 3, []float64{1, 0, nan, 0, 1, 0}), rows, columns)), gaps},
-		"wide frame": {sure(BinaryFromFrame(dataframe.New(textColumn("id", rows), series.Bools([]bool{true, false}), textColumn("y", []string{"n", "Y"}),
-			floatColumn("z", []float64{nan, 0})).Rename("x", "X0"))), gaps},
-		"events":   {sure(BinaryFromEvents(dataframe.New(textColumn("user", append(users, "7")), textColumn("item", append(items, "x"))), Columns{})), rated},
+		"wide frame": {sure(BinaryFromFrame(dataframe.New(gota.Text("id", rows), series.Bools([]bool{true, false}), gota.Text("y", []string{"n", "Y"}),
+			gota.Floats("z", []float64{nan, 0})).Rename("x", "X0"))), gaps},
+		"events":   {sure(BinaryFromEvents(dataframe.New(gota.Text("user", append(users, "7")), gota.Text("item", append(items, "x"))), Columns{})), rated},
 		"rated":    {ratings.Binary(), rated},
 		"above":    {ratings.BinaryAbove(3), "x y z | 7 001 | 007 010"},
 		"and back": {ratings.BinaryAbove(3).Ratings().Binary(), "y z | 7 01 | 007 10"},

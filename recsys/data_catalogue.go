@@ -7,6 +7,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/catalogue"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -78,7 +79,7 @@ func (c *Catalogue) card() show.Card {
 	}
 	card := show.Card{Title: fmt.Sprintf("A catalogue of %s items", show.Count(c.data.Items.Len())), Facts: c.notes}
 	if names != nil {
-		columns := dataframe.New(textColumn("column", names), textColumn("read as", kinds), intColumn("tags", counts), textColumn("such as", examples))
+		columns := dataframe.New(gota.Text("column", names), gota.Text("read as", kinds), gota.Ints("tags", counts), gota.Text("such as", examples))
 		card.Tables = append(card.Tables, Show(columns).grid(""))
 	}
 	return card

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // with gives a Source its text.
@@ -123,7 +125,7 @@ func TestTitlesByTheWordsInTheirNames(t *testing.T) {
 		expectRead(t, text, fmt.Sprint(map[string]string(titles), err), "map[7:Up] <nil>")
 	}
 	expectRead(t, "unknown", fmt.Sprint("error: ", errorOf(typed("Title,Nummer\nUp,7").Titles("", ""))), `error: Titles("?", "Title")`)
-	frame := dataframe.New(textColumn("item", []string{"7"}))
+	frame := dataframe.New(gota.Text("item", []string{"7"}))
 	expectRead(t, "backwards", dumpRows(Titles{"Up": "7"}.Attach(frame)), `error: no item…"7"…"Up"`)
 	expectRead(t, "none to attach", dumpRows(Titles{}.Attach(frame)), "7 7")
 }
@@ -132,7 +134,7 @@ func TestMessagesOfferTheNearestName(t *testing.T) {
 	wantErrorWith(t, errorOf(typed(cleanRatings).Ratings(Columns{Rating: "raiting"})), `did you mean "rating"`)
 	wantErrorWith(t, errorOf(sure(typed(cleanWide).Wide("")).SelectRows("anne")), `did you mean "ann"`)
 	wantErrorWith(t, errorOf(Titles{"1": "Amélie (2001)"}.ID("Amelie")), `did you mean "Amélie"`)
-	wantErrorWith(t, Titles{}.Attach(dataframe.New(textColumn("film", nil)), "flim s").Err, `no column "flim s"`)
+	wantErrorWith(t, Titles{}.Attach(dataframe.New(gota.Text("film", nil)), "flim s").Err, `no column "flim s"`)
 
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("ratings.csv", nil, 0o600); err != nil {

@@ -69,10 +69,10 @@ func (m *Matrix) At(i, j int) float64 {
 func (m *Matrix) T() mat.Matrix { return mat.Transpose{Matrix: m} }
 
 // Rows lists the rows' labels in order.
-func (m *Matrix) Rows() []string { return slices.Clone(m.users.Names()) }
+func (m *Matrix) Rows() []string { return m.users.List() }
 
 // Columns lists the columns' labels in order.
-func (m *Matrix) Columns() []string { return slices.Clone(m.items.Names()) }
+func (m *Matrix) Columns() []string { return m.items.List() }
 
 // HTML summarises the matrix.
 func (m *Matrix) HTML() string { return m.card().HTML() }

@@ -13,6 +13,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -99,10 +100,10 @@ func (p *Pairs) HasVoters() bool {
 }
 
 // Users lists the voters' ids in order. Without voters there is one user, "all".
-func (p *Pairs) Users() []string { return slices.Clone(p.users.Names()) }
+func (p *Pairs) Users() []string { return p.users.List() }
 
 // Items lists the items' ids in order.
-func (p *Pairs) Items() []string { return slices.Clone(p.items.Names()) }
+func (p *Pairs) Items() []string { return p.items.List() }
 
 // DataFrame lists the comparisons in a form that [PairsFromDataFrame] reads back. Mere winners and losers
 // are added up, in the columns "user", "winner", "loser" and "count". Otherwise each game is a row, with
@@ -123,7 +124,7 @@ func (p *Pairs) named() board.Games {
 // head is the first n rows of DataFrame, or all if there are fewer.
 func (p *Pairs) head(n int) dataframe.DataFrame {
 	const mostColumns = 8 // but for the features
-	if err := checkFrame("DataFrame", float64(n), mostColumns+len(p.games.Features)); err != nil {
+	if err := gota.Check("DataFrame", float64(n), mostColumns+len(p.games.Features)); err != nil {
 		return dataframe.DataFrame{Err: err}
 	}
 	if !p.named().Bare() {
@@ -134,10 +135,10 @@ func (p *Pairs) head(n int) dataframe.DataFrame {
 		counts[k] = float64(p.byUser.Count[k])
 	}
 	return dataframe.New(
-		textColumn("user", rowNames(p.users, p.byUser.Start, len(counts))),
-		textColumn("winner", p.items.NamesAt(p.byUser.Winner[:len(counts)])),
-		textColumn("loser", p.items.NamesAt(p.byUser.Loser[:len(counts)])),
-		floatColumn("count", counts))
+		gota.Text("user", rowNames(p.users, p.byUser.Start, len(counts))),
+		gota.Text("winner", p.items.NamesAt(p.byUser.Winner[:len(counts)])),
+		gota.Text("loser", p.items.NamesAt(p.byUser.Loser[:len(counts)])),
+		gota.Floats("count", counts))
 }
 
 // HTML summarises the comparisons.

@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"github.com/go-gota/gota/dataframe"
+
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // The oracle drops rows round after round, until nothing changes.
@@ -57,10 +59,10 @@ func TestTitles(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	df := dataframe.New(textColumn("item", []string{"007", "9", "7"}), intColumn("rank", []int{1, 2, 3}))
+	df := dataframe.New(gota.Text("item", []string{"007", "9", "7"}), gota.Ints("rank", []int{1, 2, 3}))
 	expectRead(t, "attached twice", dumpRows(titles.Attach(titles.Attach(df))), "007 <script>x</script> 1|9 9 2|7 Good, the Bad 3")
 	expectRead(t, "no such column", dumpRows(titles.Attach(df, "film")), `error: "film"…"rank"`)
-	pairs := titles.Attach(dataframe.New(intColumn("winner", []int{7}), intColumn("loser", []int{8})))
+	pairs := titles.Attach(dataframe.New(gota.Ints("winner", []int{7}), gota.Ints("loser", []int{8})))
 	expectRead(t, "pairs", fmt.Sprint(pairs.Names(), dumpRows(pairs)), "[winner winner title loser loser title]7 Good, the Bad 8 Good Will")
 	if strings.Contains(titles.HTML(), "<script>") {
 		t.Error("a title became HTML")

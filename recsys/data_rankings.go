@@ -12,6 +12,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -76,17 +77,17 @@ func (r *Rankings) Len() int {
 }
 
 // Voters lists the voters' ids in order.
-func (r *Rankings) Voters() []string { return slices.Clone(r.users.Names()) }
+func (r *Rankings) Voters() []string { return r.users.List() }
 
 // Items lists the items' ids in order.
-func (r *Rankings) Items() []string { return slices.Clone(r.items.Names()) }
+func (r *Rankings) Items() []string { return r.items.List() }
 
 // Of is a voter's ranking, best first, and how many people gave it. It is empty for an unknown voter.
 // Tied items are in the order of their ids; DataFrame shows which they are.
 func (r *Rankings) Of(voter string) (items []string, count int) {
 	v := r.users.Find(voter)
 	if v == ids.Unknown {
-		return nil, 0
+		return []string{}, 0
 	}
 	return r.items.NamesAt(r.lists.Orders.Columns(v)), int(r.lists.Counts[v])
 }
@@ -102,10 +103,10 @@ func (r *Rankings) DataFrame() dataframe.DataFrame {
 		counts = append(counts, slices.Repeat([]int{int(count)}, r.lists.Orders.Count(v))...)
 	}
 	return dataframe.New(
-		textColumn("user", rowNames(r.users, r.lists.Orders.Start, r.lists.Orders.Len())),
-		intColumn("rank", r.lists.Ranks()),
-		textColumn("item", r.items.NamesAt(r.lists.Orders.Col)),
-		intColumn("count", counts))
+		gota.Text("user", rowNames(r.users, r.lists.Orders.Start, r.lists.Orders.Len())),
+		gota.Ints("rank", r.lists.Ranks()),
+		gota.Text("item", r.items.NamesAt(r.lists.Orders.Col)),
+		gota.Ints("count", counts))
 }
 
 // HTML summarises the rankings.
@@ -133,6 +134,6 @@ func (r *Rankings) card() show.Card {
 	facts := read.Notes{{Label: "voters", Value: show.Count(r.Len())}, {Label: "items in a ranking", Value: board.Lengths(r.lists.Orders)}}
 	facts.Count("rankings with ties", withTies)
 	title := fmt.Sprintf("%s rankings of %s items", board.Amount(floats.Sum(r.lists.Counts)), show.Count(r.items.Len()))
-	first := dataframe.New(textColumn("user", r.users.Names()[:len(lists)]), intColumn("count", counts), textColumn("ranking", lists))
+	first := dataframe.New(gota.Text("user", r.users.Names()[:len(lists)]), gota.Ints("count", counts), gota.Text("ranking", lists))
 	return r.summary(title, facts, firstFew(first))
 }

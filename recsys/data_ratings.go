@@ -10,6 +10,8 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/build"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
+	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 // Ratings is an immutable set of ratings or counts, at most one for each user and item. Ids are text.
@@ -132,29 +134,18 @@ func (r *Ratings) DataFrame() dataframe.DataFrame {
 // valuesFrame lists the first n values.
 func valuesFrame(r build.Ratings, name string, n int) dataframe.DataFrame {
 	const mostColumns = 4
-	if err := checkFrame("DataFrame", float64(n), mostColumns); err != nil {
+	if err := gota.Check("DataFrame", float64(n), mostColumns); err != nil {
 		return dataframe.DataFrame{Err: err}
 	}
 	columns := []series.Series{
-		textColumn("user", rowNames(r.Users, r.ByUser.Start, n)),
-		textColumn("item", r.Items.NamesAt(r.ByUser.Col[:n])),
-		floatColumn(name, r.ByUser.Val[:n]),
+		gota.Text("user", rowNames(r.Users, r.ByUser.Start, n)),
+		gota.Text("item", r.Items.NamesAt(r.ByUser.Col[:n])),
+		gota.Floats(name, r.ByUser.Val[:n]),
 	}
 	if r.Times != nil {
-		order := timeColumn(r.Times[:n])
-		order.Name = r.OrderName()
-		columns = append(columns, order)
+		columns = append(columns, gota.Of(r.OrderName(), r.Times[:n], func(t int64) int { return int(t) }))
 	}
 	return dataframe.New(columns...)
-}
-
-// timeColumn holds ints, as gota would turn []int64 into NaN.
-func timeColumn(times []int64) series.Series {
-	seconds := make([]int, len(times))
-	for k, t := range times {
-		seconds[k] = int(t)
-	}
-	return intColumn("timestamp", seconds)
 }
 
 // subset keeps the ratings for which keep is true, and the users and items that still have one.
@@ -173,3 +164,24 @@ func (r *Ratings) set() interactions.Set {
 
 // checkScale refuses ratings that are all too small to compute with, or have grown too large by summing.
 func (r *Ratings) checkScale() error { return build.CheckSizes(r.data.ByUser.Val) }
+
+// Histogram counts the ratings at each level, in the columns "rating" and "count". A scale of more
+// than 21 levels is cut into ten equal bins, each named by its middle.
+func (r *Ratings) Histogram() dataframe.DataFrame {
+	levels, counts, _ := r.data.Histogram(r.Scale())
+	return dataframe.New(gota.Floats("rating", levels), gota.Ints("count", counts))
+}
+
+// HTML summarises the ratings: counts, density and histogram.
+func (r *Ratings) HTML() string { return r.card().HTML() }
+
+// String is the summary as plain text.
+func (r *Ratings) String() string { return r.card().String() }
+
+func (r *Ratings) card() show.Card {
+	if r.Len() == 0 {
+		return show.Card{Title: "No ratings"}
+	}
+	card := r.data.Card(r.Scale())
+	return r.summary(card.Title, card.Facts, card.Tables...)
+}

@@ -23,6 +23,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -277,7 +278,7 @@ func TestLayoutsKnownByTheirFiles(t *testing.T) {
 
 func TestRatingsFromFrames(t *testing.T) {
 	frame := func(users any, kind series.Type, ratings any) dataframe.DataFrame {
-		return dataframe.New(series.New(users, kind, "user"), textColumn("item", []string{"x", "y"}), series.New(ratings, series.Float, "rating"))
+		return dataframe.New(series.New(users, kind, "user"), gota.Text("item", []string{"x", "y"}), series.New(ratings, series.Float, "rating"))
 	}
 	for name, c := range map[string]struct {
 		df   dataframe.DataFrame
@@ -290,7 +291,7 @@ func TestRatingsFromFrames(t *testing.T) {
 		"computed NaN":    {frame([]int{1, 2}, series.Int, []float64{1, math.NaN()}), `error: row 2…"rating"…NaN`},
 		"emptied by gota": {frame([]int{1, 2}, series.Int, []float32{1, 2}), "error: []float32"},
 		"missing id":      {dataframe.ReadCSV(strings.NewReader("user,item,rating\nNA,x,1\n")), "error: row 1…missing"},
-		"failed":          {failedFrame("the disk is on fire"), "error: on fire"},
+		"failed":          {gota.Failed("the disk is on fire"), "error: on fire"},
 		"empty":           {dataframe.DataFrame{}, "error: empty"},
 	} {
 		expectRead(t, name, dumpRatings(FromDataFrame(c.df, Columns{})), c.want)

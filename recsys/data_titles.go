@@ -13,6 +13,7 @@ import (
 	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/input/table"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -75,7 +76,7 @@ func (t Titles) Attach(df dataframe.DataFrame, columns ...string) dataframe.Data
 	titleColumn := map[string]string{}
 	for _, column := range columns {
 		if !slices.Contains(names, column) {
-			return failedFrame("Attach: the frame has no column %q%s; its columns are %q", column, nearest.Hint(column, names), names)
+			return gota.Failed("Attach: the frame has no column %q%s; its columns are %q", column, nearest.Hint(column, names), names)
 		}
 		titleColumn[column] = strings.TrimPrefix(column+" title", "item ")
 		names = slices.DeleteFunc(names, func(name string) bool { return name == titleColumn[column] }) // attaching again replaces
@@ -95,11 +96,11 @@ func (t Titles) Attach(df dataframe.DataFrame, columns ...string) dataframe.Data
 			titles[k] = t.Of(item)
 			matched = matched || t[item] != ""
 		}
-		all = append(all, textColumn(titleColumn[name], titles))
+		all = append(all, gota.Text(titleColumn[name], titles))
 	}
 	if !matched {
 		id := t.ids()[0]
-		return failedFrame("Attach: no item of the frame has a title: it has ids such as %.60q, and the titles have ids such as %.60q (for %.60q). Source.Titles can name their columns", item, id, t[id])
+		return gota.Failed("Attach: no item of the frame has a title: it has ids such as %.60q, and the titles have ids such as %.60q (for %.60q). Source.Titles can name their columns", item, id, t[id])
 	}
 	return dataframe.New(all...)
 }
@@ -122,5 +123,5 @@ func (t Titles) HTML() string { return t.card().HTML() }
 func (t Titles) String() string { return t.card().String() }
 
 func (t Titles) card() show.Card {
-	return Table{Frame: t.Attach(dataframe.New(textColumn("item", t.ids()))), Rows: 10}.card()
+	return Table{Frame: t.Attach(dataframe.New(gota.Text("item", t.ids()))), Rows: 10}.card()
 }

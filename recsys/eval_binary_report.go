@@ -7,6 +7,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/metrics"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -46,13 +47,13 @@ func newBinaryReport(caller string, curve metrics.Curve, loss float64) (*BinaryR
 // DataFrame has one row: "minimum error", "balanced error", "AUC" and, where there is one, "log-loss".
 func (r *BinaryReport) DataFrame() dataframe.DataFrame {
 	df := dataframe.New(
-		floatColumn("minimum error", []float64{r.MinimumError}),
-		floatColumn("balanced error", []float64{r.BalancedError}),
-		floatColumn("AUC", []float64{r.AUC}))
+		gota.Floats("minimum error", []float64{r.MinimumError}),
+		gota.Floats("balanced error", []float64{r.BalancedError}),
+		gota.Floats("AUC", []float64{r.AUC}))
 	if math.IsNaN(r.LogLoss) {
 		return df
 	}
-	return df.Mutate(floatColumn("log-loss", []float64{r.LogLoss}))
+	return df.Mutate(gota.Floats("log-loss", []float64{r.LogLoss}))
 }
 
 // ROC lists the corners of the exact ROC curve: "false positive rate" and "true positive rate".
@@ -63,7 +64,7 @@ func (r *BinaryReport) ROC() dataframe.DataFrame {
 		x[k] = float64(p.False) / zeros
 		y[k] = float64(p.True) / ones
 	}
-	return dataframe.New(floatColumn("false positive rate", x), floatColumn("true positive rate", y))
+	return dataframe.New(gota.Floats("false positive rate", x), gota.Floats("true positive rate", y))
 }
 
 // HTML shows the results.

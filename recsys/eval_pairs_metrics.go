@@ -6,6 +6,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // LogLoss is the mean of −ln P(what happened), over held-out games or whole rankings. Lower is better.
@@ -50,25 +51,25 @@ func resultMeasure(lowerIsBetter bool, of func(f *eval.Forecasts) eval.Mean) eva
 // ("observed"), that share's 95% interval ("low", "high") and the "count".
 func Calibration(ctx context.Context, model Model, split AnySplit) dataframe.DataFrame {
 	if isNil(split) {
-		return failedFrame("Calibration: %w", eval.ErrNoSplit)
+		return gota.Failed("Calibration: %w", eval.ErrNoSplit)
 	}
 	f := split.fold()
 	results, ok := f.Fold.(*eval.Results)
 	if !ok {
-		return failedFrame("Calibration needs a PairSplit or a RankingSplit")
+		return gota.Failed("Calibration needs a PairSplit or a RankingSplit")
 	}
 	measured, err := f.measurable(ctx, model)
 	if err != nil {
-		return failedFrame("Calibration: %w", err)
+		return gota.Failed("Calibration: %w", err)
 	}
 	curve, err := results.Curve(ctx, measured)
 	if err != nil {
-		return failedFrame("Calibration: %w", err)
+		return gota.Failed("Calibration: %w", err)
 	}
 	return dataframe.New(
-		columnOf("predicted", curve, func(b eval.Bin) float64 { return b.Predicted }),
-		columnOf("observed", curve, func(b eval.Bin) float64 { return b.Observed.Mean }),
-		columnOf("low", curve, func(b eval.Bin) float64 { return b.Observed.Low }),
-		columnOf("high", curve, func(b eval.Bin) float64 { return b.Observed.High }),
-		columnOf("count", curve, func(b eval.Bin) float64 { return b.Weight }))
+		gota.Of("predicted", curve, func(b eval.Bin) float64 { return b.Predicted }),
+		gota.Of("observed", curve, func(b eval.Bin) float64 { return b.Observed.Mean }),
+		gota.Of("low", curve, func(b eval.Bin) float64 { return b.Observed.Low }),
+		gota.Of("high", curve, func(b eval.Bin) float64 { return b.Observed.High }),
+		gota.Of("count", curve, func(b eval.Bin) float64 { return b.Weight }))
 }

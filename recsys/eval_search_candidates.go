@@ -9,6 +9,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/eval"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/search"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // Grid lists the values to try for each of a fitter's settings, by the name of its field.
@@ -31,7 +32,7 @@ func (s Search) candidates() ([]Fitter, []series.Series, error) {
 	case s.Trials > 0 && len(s.Ranges) == 0:
 		return nil, nil, errors.New("there are Trials, but no Ranges to draw them from")
 	case s.Model == nil && !varies && len(s.Candidates) > 0:
-		return s.Candidates, []series.Series{textColumn("model", fitterNames(s.Candidates))}, nil
+		return s.Candidates, []series.Series{gota.Text("model", fitterNames(s.Candidates))}, nil
 	case s.Model == nil || !varies || len(s.Candidates) > 0:
 		return nil, nil, errors.New("set either Candidates, or a Model that is a struct of settings and a Grid or Ranges")
 	}
@@ -59,7 +60,7 @@ func (s Search) candidates() ([]Fitter, []series.Series, error) {
 	}
 	columns := make([]series.Series, len(names))
 	for k, name := range names {
-		columns[k] = columnOf(name, points, func(point []float64) float64 { return point[k] })
+		columns[k] = gota.Of(name, points, func(point []float64) float64 { return point[k] })
 	}
 	return candidates, columns, nil
 }

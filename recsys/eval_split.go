@@ -8,6 +8,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/input/read"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -84,11 +85,11 @@ func (f Folds) card() show.Card {
 func (f Folds) DataFrame() dataframe.DataFrame {
 	users := func(r *Ratings) int { return r.set().Users.Len() }
 	return dataframe.New(
-		intColumn("fold", countFrom(1, len(f))),
-		intColumn("training ratings", each(f, func(s Split) int { return s.Train.Len() })),
-		intColumn("training users", each(f, func(s Split) int { return users(s.Train) })),
-		intColumn("test ratings", each(f, func(s Split) int { return s.Test.Len() })),
-		intColumn("test users", each(f, func(s Split) int { return users(s.Test) })))
+		gota.Counting("fold", len(f)),
+		gota.Of("training ratings", f, func(s Split) int { return s.Train.Len() }),
+		gota.Of("training users", f, func(s Split) int { return users(s.Train) }),
+		gota.Of("test ratings", f, func(s Split) int { return s.Test.Len() }),
+		gota.Of("test users", f, func(s Split) int { return users(s.Test) }))
 }
 
 func (f Folds) table() show.Table {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
@@ -48,14 +49,10 @@ func (m *ItemMeanModel) RatingScale() (low, high float64) { return m.train.Scale
 
 // FoldIn returns a model that also knows the users in extra, and leaves out the items that they rated.
 func (m *ItemMeanModel) FoldIn(_ context.Context, extra *Ratings) (*ItemMeanModel, error) {
-	f, err := m.fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	if err := m.train.data.CheckOnScale(extra.data); err != nil {
+	if err := m.train.data.CheckOnScale(extra.set()); err != nil {
 		return nil, fmt.Errorf("FoldIn: %w", err)
 	}
-	return &ItemMeanModel{f.fitted, m.scores}, nil
+	return withSeen(m, extra)
 }
 
 // Explain splits a score into the overall mean and the item's distance from it.
@@ -100,11 +97,7 @@ func (s Popularity) FitModel(ctx context.Context, train *Ratings) (Model, error)
 
 // FoldIn returns a model that also knows the users in extra, and leaves out the items that they rated.
 func (m *PopularityModel) FoldIn(_ context.Context, extra *Ratings) (*PopularityModel, error) {
-	f, err := m.fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	return &PopularityModel{f.fitted, m.scores}, nil
+	return withSeen(m, extra)
 }
 
 // Explain gives the score's one reason.
@@ -135,4 +128,17 @@ func (s *itemScores) persist(a *store.Archive, items int) scoring.Engine {
 	a.Float64s("scores", &s.of, items)
 	a.Float64("unknown", &s.unknown)
 	return *s
+}
+
+// ScoreBasket implements scoring.BasketScorer.
+func (s itemScores) ScoreBasket(_ []int32, out []float64) { copy(out, s.of) }
+
+// FactorPart implements blend.Divisible.
+func (itemScores) FactorPart() *factor.Model { return nil }
+
+// AddRest implements blend.Divisible. It leaves out the common offset, which would use up float32's digits.
+func (s itemScores) AddRest(_ int, scale float32, out []float32) {
+	for i, score := range s.of {
+		out[i] += scale * float32(score-s.unknown)
+	}
 }

@@ -51,11 +51,7 @@ func (s BPR) Fit(ctx context.Context, train *Ratings) (*BPRModel, error) {
 	if s.Published {
 		method.weighing = events.Once.On(nil)
 	}
-	m, err := method.fit(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	return &BPRModel{m}, nil
+	return asEventModel[BPRModel](method.fit(ctx, train))
 }
 
 func (s BPR) problem() bpr.Problem {
@@ -69,11 +65,7 @@ func (s BPR) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 
 // FoldIn returns a model that also knows the users in extra. The items stay as they are.
 func (m *BPRModel) FoldIn(ctx context.Context, extra *Ratings) (*BPRModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &BPRModel{folded}, nil
+	return asEventModel[BPRModel](m.foldIn(ctx, extra))
 }
 
 func (m *BPRModel) persist(a *store.Archive, s BPR) scoring.Engine {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
+	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
@@ -72,6 +73,27 @@ func (m *ComponentModel) setMethod(method componentMethod) {
 	m.fitter = method
 	m.core.Traits = method.traits()
 	m.core.Placer = method.place
+}
+
+// choose finds the level of a setting that was left at zero, given the memory of one fit.
+func (m *ComponentModel) choose(ctx context.Context, grid crossval.Grid, seed int64, fitBytes float64) (crossval.Choice, error) {
+	if err := m.core.CheckMemory(m.title, crossval.Bytes(m.core.Data, m.core.Task(), fitBytes)); err != nil {
+		return crossval.Choice{}, err
+	}
+	choice, err := m.core.Choose(ctx, grid, uint64(seed), m.origin)
+	if err != nil {
+		return choice, fmt.Errorf("%s: %w", m.title, err)
+	}
+	m.tuning = choice.Record
+	m.origin = nil
+	return choice, nil
+}
+
+// finishAsBaseline completes a model for which choose found nothing better than its core's Baseline.
+func (m *ComponentModel) finishAsBaseline(ctx context.Context, method componentMethod) (*ComponentModel, error) {
+	m.rebuiltBy(m.fitter)
+	m.setMethod(method)
+	return m.finished(m.title, m.core.FinishAsBaseline(ctx))
 }
 
 // finished returns the model once its core is complete, or else the error of the step that was named.

@@ -39,10 +39,10 @@ func (m *ComponentModel) Loadings() dataframe.DataFrame {
 	_, loadings, bias := m.Factors()
 	columns := axisColumns("item", m.items, loadings)
 	if !m.core.Mixture {
-		columns = append(columns, floatColumn("bias", bias))
+		columns = append(columns, gota.Floats("bias", bias))
 	}
 	if m.core.HasNoise {
-		columns = append(columns, floatColumn("noise", m.core.Noise))
+		columns = append(columns, gota.Floats("noise", m.core.Noise))
 	}
 	return dataframe.New(columns...)
 }
@@ -50,15 +50,15 @@ func (m *ComponentModel) Loadings() dataframe.DataFrame {
 // Uncertainty is the posterior standard deviation of each of the Coordinates of a LogitFA or a NormalFA.
 func (m *ComponentModel) Uncertainty() dataframe.DataFrame {
 	if !m.core.HasPosterior {
-		return failedFrame("Uncertainty: %s has none; fit a LogitFA or a NormalFA", m.title)
+		return gota.Failed("Uncertainty: %s has none; fit a LogitFA or a NormalFA", m.title)
 	}
 	return dataframe.New(axisColumns("user", m.users, m.core.Deviations.Dense(m.core.Rank))...)
 }
 
 func axisColumns(name string, labels *ids.Index, values *mat.Dense) []series.Series {
-	columns := []series.Series{textColumn(name, labels.Names())}
+	columns := []series.Series{gota.Text(name, labels.Names())}
 	for l := range values.RawMatrix().Cols {
-		columns = append(columns, floatColumn(fmt.Sprintf("axis %d", l+1), mat.Col(nil, l, values)))
+		columns = append(columns, gota.Floats(fmt.Sprintf("axis %d", l+1), mat.Col(nil, l, values)))
 	}
 	return columns
 }
@@ -72,7 +72,7 @@ func (m *ComponentModel) Axes() dataframe.DataFrame {
 	if total := floats.Sum(sizes); total > 0 {
 		floats.ScaleTo(shares, 1/total, sizes)
 	}
-	return dataframe.New(gota.Counting("axis", m.core.Rank), floatColumn("size", sizes), floatColumn("share", shares))
+	return dataframe.New(gota.Counting("axis", m.core.Rank), gota.Floats("size", sizes), gota.Floats("share", shares))
 }
 
 // LogLikelihood is that of the known cells of the model's rows, without any penalty. For cells that are
@@ -89,9 +89,9 @@ func (m *ComponentModel) DevianceExplained() float64 { return m.core.Explained(m
 func (m *ComponentModel) DevianceByAxes(ctx context.Context) dataframe.DataFrame {
 	shares, err := m.core.ExplainedByAxes(ctx, m.title)
 	if err != nil {
-		return failedFrame("DevianceByAxes: %w", err)
+		return gota.Failed("DevianceByAxes: %w", err)
 	}
-	return dataframe.New(gota.Counting("axes", m.core.Rank), floatColumn("explained", shares))
+	return dataframe.New(gota.Counting("axes", m.core.Rank), gota.Floats("explained", shares))
 }
 
 // Reconstruct gives the expected value of every cell of the given rows, or of all rows if none is
@@ -102,7 +102,7 @@ func (m *ComponentModel) Reconstruct(rows ...string) (*mat.Dense, error) {
 
 // Impute lists the missing cells, in the columns "user", "item" and their "expected" value.
 func (m *ComponentModel) Impute() dataframe.DataFrame {
-	return dataframe.New(append(cellColumns(m.users, m.items, m.core.Data.Missing), floatColumn("expected", m.core.Impute()))...)
+	return dataframe.New(append(cellColumns(m.users, m.items, m.core.Data.Missing), gota.Floats("expected", m.core.Impute()))...)
 }
 
 // Explain splits a score into the item's bias and what each axis adds.

@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/dynamic"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
@@ -164,7 +165,7 @@ func (m *DynamicModel) UpdatePairsModel(ctx context.Context, later *Pairs) (Pair
 func (m *DynamicModel) LeaderboardAt(at time.Time) dataframe.DataFrame {
 	table, err := m.timeline.At(at)
 	if err != nil {
-		return failedFrame("LeaderboardAt: %w", err)
+		return gota.Failed("LeaderboardAt: %w", err)
 	}
 	return table
 }
@@ -175,7 +176,7 @@ func (m *DynamicModel) LeaderboardAt(at time.Time) dataframe.DataFrame {
 func (m *DynamicModel) Paths(items ...string) dataframe.DataFrame {
 	table, err := m.timeline.Paths(items)
 	if err != nil {
-		return failedFrame("Paths: %w", err)
+		return gota.Failed("Paths: %w", err)
 	}
 	return table
 }

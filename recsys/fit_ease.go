@@ -74,11 +74,7 @@ func (s EASE) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 
 // FoldIn returns a model that also knows the users in extra. The items stay as they are.
 func (m *EASEModel) FoldIn(ctx context.Context, extra *Ratings) (*EASEModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &EASEModel{folded}, nil
+	return asEventModel[EASEModel](m.foldIn(ctx, extra))
 }
 
 func (m *EASEModel) persist(a *store.Archive, _ EASE) scoring.Engine {

@@ -44,8 +44,7 @@ type EigenRankModel struct{ neighbourhood }
 
 // Fit indexes the ratings. The work is done when a user is scored, so score all of a user's items in one call.
 func (s EigenRank) Fit(ctx context.Context, train *Ratings) (*EigenRankModel, error) {
-	wrap := func(m neighbourhood) *EigenRankModel { return &EigenRankModel{m} }
-	return fitNeighbourhood(ctx, s, "EigenRank", train, !s.Published && s.Damping == 0, wrap)
+	return fitNeighbourhood[EigenRankModel](ctx, s, "EigenRank", train, !s.Published && s.Damping == 0)
 }
 
 // build fills in the defaults, and makes the method.
@@ -86,11 +85,7 @@ func (s EigenRank) FitModel(ctx context.Context, train *Ratings) (Model, error) 
 
 // FoldIn returns a model that also knows the users in extra. They get neighbours, but do not become any.
 func (m *EigenRankModel) FoldIn(ctx context.Context, extra *Ratings) (*EigenRankModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &EigenRankModel{folded}, nil
+	return asNeighbourhood[EigenRankModel](m.foldIn(ctx, extra))
 }
 
 // Explain splits the walk's time on an item by the item that it came from.

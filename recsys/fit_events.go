@@ -9,7 +9,6 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/blend"
 	"github.com/prefbook/prefbook/recsys/internal/models/events"
-	"github.com/prefbook/prefbook/recsys/internal/models/factor"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
@@ -133,15 +132,10 @@ func (m *eventModel) persistEvents(a *store.Archive, persistOwn func(*store.Arch
 	return m.model
 }
 
-// ScoreBasket implements scoring.BasketScorer.
-func (s itemScores) ScoreBasket(_ []int32, out []float64) { copy(out, s.of) }
-
-// FactorPart implements blend.Divisible.
-func (itemScores) FactorPart() *factor.Model { return nil }
-
-// AddRest implements blend.Divisible. It leaves out the common offset, which would use up float32's digits.
-func (s itemScores) AddRest(_ int, scale float32, out []float32) {
-	for i, score := range s.of {
-		out[i] += scale * float32(score-s.unknown)
+// asEventModel gives a result the type of its own model.
+func asEventModel[M ~struct{ eventModel }](m eventModel, err error) (*M, error) {
+	if err != nil {
+		return nil, err
 	}
+	return &M{m}, nil
 }

@@ -7,7 +7,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
@@ -26,18 +25,6 @@ type LogitFA struct {
 	Seed      int64
 }
 
-// logitPenaltyStep is the ratio between the penalties that LogitFA tries. They change its fit slowly.
-const logitPenaltyStep = 4
-
-// leastLogitPenalty is the first that it tries. In a table of events, the rare columns would go on
-// overfitting under a weak one long after a trial has stopped.
-func leastLogitPenalty(task crossval.Task) float64 {
-	if task.Recommend {
-		return 2
-	}
-	return 0.25
-}
-
 // Fit raises a lower bound on the marginal likelihood. The model's Score is the expected log-odds.
 func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error) {
 	m, err := newComponentModel(s, "Logit-normal factor analysis", data)
@@ -50,15 +37,15 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
 	bytes := gpca.LogitNormalBytes(m.core.Data, s.Rank)
 	if s.Penalty == 0 {
-		least := leastLogitPenalty(m.task())
-		choice, err := m.choose(ctx, s.grid(trialPlan(plan), least), s.Seed, bytes)
+		grid := m.core.LogitGrid(plan, uint64(s.Seed))
+		choice, err := m.choose(ctx, grid, s.Seed, bytes)
 		if err != nil {
 			return nil, err
 		}
 		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
-		s.Penalty = geometric(least, logitPenaltyStep)(choice.Interpolated)
+		s.Penalty = grid.Value(choice.Interpolated)
 	}
 	m.setMethod(s)
 	if err := m.core.CheckMemory(m.title, bytes); err != nil {
@@ -74,22 +61,6 @@ func (s LogitFA) Fit(ctx context.Context, data *Binary) (*ComponentModel, error)
 	}
 	m.history = fit.History
 	return m.finished(m.title, m.core.FinishFromColumns(ctx, axes.Orthogonal(fit.Columns, s.Rank)))
-}
-
-func (s LogitFA) grid(plan loop.Plan, least float64) crossval.Grid {
-	penalty := geometric(least, logitPenaltyStep)
-	prepare := func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
-		solver, err := gpca.NewSolver(ctx, train, gpca.Bernoulli, s.Rank, uint64(s.Seed))
-		if err != nil {
-			return nil, err
-		}
-		solver.WarmStart = true
-		return func(ctx context.Context, level int) (axes.Model, error) {
-			fit, err := solver.FitLogitNormal(ctx, penalty(float64(level)), plan)
-			return fit.Model, err
-		}, nil
-	}
-	return crossval.Grid{Setting: "penalty", Value: penalty, Highest: 6, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface.
@@ -129,15 +100,15 @@ func (s NormalFA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, er
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
 	bytes := normalfa.Bytes(m.core.Data, s.Rank)
 	if factors == 0 {
-		counts := factorCounts(s.Rank)
-		choice, err := m.choose(ctx, factorGrid(counts, trialPlan(plan)), 0, bytes)
+		grid := m.core.FactorGrid(plan)
+		choice, err := m.choose(ctx, grid, 0, bytes)
 		if err != nil {
 			return nil, err
 		}
 		if m.core.Baseline != nil {
 			return m.finishAsBaseline(ctx, s)
 		}
-		factors = counts[choice.Level]
+		factors = int(grid.Value(float64(choice.Level)))
 		m.rebuiltBy(m.fitter)
 	}
 	m.setMethod(s)
@@ -151,32 +122,6 @@ func (s NormalFA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, er
 	m.history = history
 	m.core.Noise = fit.Noise
 	return m.finished(m.title, m.core.FinishFromColumns(ctx, axes.Resize(axes.Orthogonal(fit.Columns, factors), factors, s.Rank)))
-}
-
-// factorCounts lists the numbers of factors to choose among, falling.
-func factorCounts(most int) []int {
-	counts := []int{most}
-	for _, count := range []int{5, 3, 2, 1} {
-		if count < most {
-			counts = append(counts, count)
-		}
-	}
-	return counts
-}
-
-func factorGrid(counts []int, plan loop.Plan) crossval.Grid {
-	prepare := func(_ context.Context, train cells.Table) (crossval.Fitter, error) {
-		return func(ctx context.Context, level int) (axes.Model, error) {
-			fit, _, err := normalfa.Fit(ctx, train, counts[level], plan)
-			if err != nil {
-				return axes.Model{}, err
-			}
-			rows, err := fit.Infer(ctx, train, counts[level])
-			return axes.Model{Rows: rows.Means, Columns: fit.Columns}, err
-		}, nil
-	}
-	count := func(level float64) float64 { return float64(counts[int(level)]) }
-	return crossval.Grid{Setting: "number of factors", Value: count, Highest: len(counts) - 1, Exhaustive: true, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface.

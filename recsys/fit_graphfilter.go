@@ -37,11 +37,7 @@ func (s GraphFilter) Fit(ctx context.Context, train *Ratings) (*GraphFilterModel
 	if err := checkFit(s, train); err != nil {
 		return nil, err
 	}
-	m, err := s.method(train).fit(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	return &GraphFilterModel{m}, nil
+	return asEventModel[GraphFilterModel](s.method(train).fit(ctx, train))
 }
 
 // usualFilterRank is higher in sparser data, which has more communities, but each vector needs events to be found from.
@@ -83,11 +79,7 @@ func (s GraphFilter) FitModel(ctx context.Context, train *Ratings) (Model, error
 
 // FoldIn returns a model that also knows the users in extra. The items stay as they are.
 func (m *GraphFilterModel) FoldIn(ctx context.Context, extra *Ratings) (*GraphFilterModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &GraphFilterModel{folded}, nil
+	return asEventModel[GraphFilterModel](m.foldIn(ctx, extra))
 }
 
 func (m *GraphFilterModel) persist(a *store.Archive, _ GraphFilter) scoring.Engine {

@@ -39,11 +39,7 @@ func (s ImplicitALS) Fit(ctx context.Context, train *Ratings) (*ImplicitALSModel
 	if err := checkFit(s, train); err != nil {
 		return nil, err
 	}
-	m, err := s.method(train).fit(ctx, train)
-	if err != nil {
-		return nil, err
-	}
-	return &ImplicitALSModel{m}, nil
+	return asEventModel[ImplicitALSModel](s.method(train).fit(ctx, train))
 }
 
 // filled fills in the defaults.
@@ -89,11 +85,7 @@ func (s ImplicitALS) FitModel(ctx context.Context, train *Ratings) (Model, error
 
 // FoldIn returns a model that also knows the users in extra. The items stay as they are.
 func (m *ImplicitALSModel) FoldIn(ctx context.Context, extra *Ratings) (*ImplicitALSModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &ImplicitALSModel{folded}, nil
+	return asEventModel[ImplicitALSModel](m.foldIn(ctx, extra))
 }
 
 func (m *ImplicitALSModel) persist(a *store.Archive, _ ImplicitALS) scoring.Engine {

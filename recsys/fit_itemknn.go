@@ -32,8 +32,7 @@ type ItemKNNModel struct{ neighbourhood }
 
 // Fit finds each item's neighbours. The published method only indexes the ratings, and finds them as it scores.
 func (s ItemKNN) Fit(ctx context.Context, train *Ratings) (*ItemKNNModel, error) {
-	wrap := func(m neighbourhood) *ItemKNNModel { return &ItemKNNModel{m} }
-	return fitNeighbourhood(ctx, s, "Item kNN", train, !s.Published && s.Damping == 0, wrap)
+	return fitNeighbourhood[ItemKNNModel](ctx, s, "Item kNN", train, !s.Published && s.Damping == 0)
 }
 
 // build fills in the defaults, and makes the method.
@@ -67,11 +66,7 @@ func (m *ItemKNNModel) RatingScale() (low, high float64) { return m.train.Scale(
 
 // FoldIn returns a model that also knows the users in extra. The items' similarities stay as they are.
 func (m *ItemKNNModel) FoldIn(ctx context.Context, extra *Ratings) (*ItemKNNModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &ItemKNNModel{folded}, nil
+	return asNeighbourhood[ItemKNNModel](m.foldIn(ctx, extra))
 }
 
 // Explain splits a score into a starting point, and what the user's rating of each similar item adds.

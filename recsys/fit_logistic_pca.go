@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
@@ -133,7 +132,7 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	if err != nil {
 		return nil, err
 	}
-	if s.Family == Gaussian && s.Rank > 0 && m.core.Data.Missing.Len() == 0 && !m.task().Recommend {
+	if s.Family == Gaussian && s.Rank > 0 && m.core.Data.Missing.Len() == 0 && !m.core.Task().Recommend {
 		const nextToNone = 1e-4 // of a cell's standard deviation: λ comes off each singular value
 		s.Penalty = cmp.Or(s.Penalty, rounded(nextToNone*math.Sqrt(m.core.Data.Scatter()/m.core.Data.Known())))
 	}
@@ -150,7 +149,7 @@ func (s GeneralizedPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 func (s GeneralizedPCA) fit(ctx context.Context, m *ComponentModel, withPenalty func(float64) componentMethod) (*ComponentModel, error) {
 	plan := loop.Plan{Task: m.title, Steps: s.Steps, Tolerance: s.Tolerance}
 	if s.Penalty == 0 {
-		grid := s.grid(m.core.Data, trialPlan(plan))
+		grid := m.core.GeneralizedGrid(plan, uint64(s.Seed))
 		choice, err := m.choose(ctx, grid, s.Seed, gpca.Bytes(m.core.Data, s.Rank))
 		if err != nil {
 			return nil, err
@@ -162,27 +161,6 @@ func (s GeneralizedPCA) fit(ctx context.Context, m *ComponentModel, withPenalty 
 	}
 	m.setMethod(withPenalty(s.Penalty))
 	return m.alternate(ctx, s.Seed, func(solver *gpca.Solver) (gpca.Result, error) { return solver.Fit(ctx, s.Penalty, plan) })
-}
-
-// penaltyGrid has the penalties of the table's noise level × 2^level.
-func penaltyGrid(t cells.Table, prepare func(ctx context.Context, train cells.Table) (crossval.Fitter, error)) crossval.Grid {
-	return crossval.Grid{Setting: "penalty", Value: geometric(crossval.NoiseLevel(t), 2), Lowest: -14, Highest: 4, Prepare: prepare}
-}
-
-func (s GeneralizedPCA) grid(t cells.Table, plan loop.Plan) crossval.Grid {
-	return penaltyGrid(t, func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
-		solver, err := gpca.NewSolver(ctx, train, s.Family.solver(), s.Rank, uint64(s.Seed))
-		if err != nil {
-			return nil, err
-		}
-		solver.WarmStart = true
-		solver.SampleZeros()
-		noise := crossval.NoiseLevel(train)
-		return func(ctx context.Context, level int) (axes.Model, error) {
-			fit, err := solver.Fit(ctx, math.Ldexp(noise, level), plan)
-			return fit.Model, err
-		}, nil
-	})
 }
 
 // alternate completes a model by one of the alternating solver's methods.

@@ -14,6 +14,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -117,14 +118,14 @@ func (s LogisticPCA) crossValidate(ctx context.Context, data *Binary, folds []cr
 // the log-loss's 95% interval in "low" and "high".
 func (c *Choice) DataFrame() dataframe.DataFrame {
 	return dataframe.New(
-		intColumn("rank", each(c.trials, func(t trial) int { return t.fitter.Rank })),
-		columnOf("penalty", c.trials, func(t trial) float64 { return t.fitter.Penalty }),
-		columnOf("minimum error", c.trials, func(t trial) float64 { return t.minimumError }),
-		columnOf("balanced error", c.trials, func(t trial) float64 { return t.balancedError }),
-		columnOf("AUC", c.trials, func(t trial) float64 { return t.auc }),
-		columnOf("log-loss", c.trials, func(t trial) float64 { return t.logLoss.Mean }),
-		columnOf("low", c.trials, func(t trial) float64 { return t.logLoss.Low }),
-		columnOf("high", c.trials, func(t trial) float64 { return t.logLoss.High }))
+		gota.Of("rank", c.trials, func(t trial) int { return t.fitter.Rank }),
+		gota.Of("penalty", c.trials, func(t trial) float64 { return t.fitter.Penalty }),
+		gota.Of("minimum error", c.trials, func(t trial) float64 { return t.minimumError }),
+		gota.Of("balanced error", c.trials, func(t trial) float64 { return t.balancedError }),
+		gota.Of("AUC", c.trials, func(t trial) float64 { return t.auc }),
+		gota.Of("log-loss", c.trials, func(t trial) float64 { return t.logLoss.Mean }),
+		gota.Of("low", c.trials, func(t trial) float64 { return t.logLoss.Low }),
+		gota.Of("high", c.trials, func(t trial) float64 { return t.logLoss.High }))
 }
 
 // HTML shows the winner and all the candidates.

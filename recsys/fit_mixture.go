@@ -58,9 +58,9 @@ func (m *mixture) Memberships() dataframe.DataFrame { return m.byClass("user", m
 func (m *mixture) Profiles() dataframe.DataFrame { return m.byClass("item", m.items, m.profiles) }
 
 func (m *mixture) byClass(name string, index *ids.Index, t factor.Table) dataframe.DataFrame {
-	columns := []series.Series{textColumn(name, index.Names())}
+	columns := []series.Series{gota.Text(name, index.Names())}
 	for z := range m.classes {
-		columns = append(columns, floatColumn(fmt.Sprintf("class %d", z+1), t.Column(z)))
+		columns = append(columns, gota.Floats(fmt.Sprintf("class %d", z+1), t.Column(z)))
 	}
 	return dataframe.New(columns...)
 }
@@ -88,20 +88,21 @@ func (m *mixture) SignatureItems(n int) dataframe.DataFrame {
 
 func (m *mixture) bestByClass(method string, n int, scoresOf func(z int) []float64) dataframe.DataFrame {
 	if n < 1 {
-		return failedFrame("%s: n is %d, and must be at least 1", method, n)
+		return gota.Failed("%s: n is %d, and must be at least 1", method, n)
 	}
 	var (
 		classes, ranks []int
 		best           []topn.Entry
 	)
 	for z := range m.classes {
-		list := topn.Of(n, scoresOf(z), nil)
-		classes = append(classes, slices.Repeat([]int{z + 1}, len(list))...)
-		ranks = append(ranks, countFrom(1, len(list))...)
-		best = append(best, list...)
+		for place, e := range topn.Of(n, scoresOf(z), nil) {
+			classes = append(classes, z+1)
+			ranks = append(ranks, place+1)
+			best = append(best, e)
+		}
 	}
-	items, scores := m.named(best)
-	return dataframe.New(intColumn("class", classes), intColumn("rank", ranks), textColumn("item", items), floatColumn("score", scores))
+	items, scores := scoring.Named(m.items, best)
+	return dataframe.New(gota.Ints("class", classes), gota.Ints("rank", ranks), gota.Text("item", items), gota.Floats("score", scores))
 }
 
 // classReasons splits a score among the classes: each one's share of the user, times its liking of the item.

@@ -33,8 +33,8 @@ type neighbourMethod[F Fitter] interface {
 	build(ctx context.Context, pool *Ratings) (neighbours.Method, error)
 }
 
-// fitNeighbourhood is the body of Fit. wrap gives the result its own type.
-func fitNeighbourhood[F Fitter, B neighbourMethod[F], M any, P modelPointer[M]](ctx context.Context, s F, title string, train *Ratings, defaultDamping bool, wrap func(neighbourhood) P) (P, error) {
+// fitNeighbourhood is the body of Fit.
+func fitNeighbourhood[M ~struct{ neighbourhood }, F Fitter, B neighbourMethod[F], P modelPointer[M]](ctx context.Context, s F, title string, train *Ratings, defaultDamping bool) (P, error) {
 	if err := cmp.Or(checkRatings(s, train), ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func fitNeighbourhood[F Fitter, B neighbourMethod[F], M any, P modelPointer[M]](
 		if err != nil {
 			return nil, err
 		}
-		return wrap(withMethod(fittedOn(train, title, filled, nil, loop.History{}), method, train)), ctx.Err()
+		return asNeighbourhood[M](withMethod(fittedOn(train, title, filled, nil, loop.History{}), method, train), ctx.Err())
 	})
 }
 
@@ -99,4 +99,12 @@ func checkPublished(fitter Fitter, published bool, power, damping float64) error
 		return fmt.Errorf("%s: the published method has no Power or Damping", settings.TypeName(fitter))
 	}
 	return nil
+}
+
+// asNeighbourhood gives a result the type of its own model.
+func asNeighbourhood[M ~struct{ neighbourhood }](m neighbourhood, err error) (*M, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &M{m}, nil
 }

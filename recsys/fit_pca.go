@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/cells"
-	"github.com/prefbook/prefbook/recsys/internal/evaluation/crossval"
 	"github.com/prefbook/prefbook/recsys/internal/models/axes"
 	"github.com/prefbook/prefbook/recsys/internal/models/components"
 	"github.com/prefbook/prefbook/recsys/internal/models/gpca"
@@ -41,8 +40,8 @@ func (s PCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, error) 
 	}
 	s.Rank = m.core.Rank
 	settings := pca.Exact(s.Rank)
-	if isDefault && m.task().Recommend {
-		grid := s.grid(m.core.Data)
+	if isDefault && m.core.Task().Recommend {
+		grid := m.core.PCAGrid()
 		choice, err := m.choose(ctx, grid, 0, settings.Bytes(m.core.Data))
 		if err != nil {
 			return nil, err
@@ -70,16 +69,6 @@ func (s PCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentModel, error) 
 	m.core.NullDeviance = m.core.Data.Scatter()
 	m.core.Deviance = max(m.core.NullDeviance-fit.Explained(s.Penalty), 0)
 	return m.finished(m.title, nil)
-}
-
-func (s PCA) grid(t cells.Table) crossval.Grid {
-	return penaltyGrid(t, func(ctx context.Context, train cells.Table) (crossval.Fitter, error) {
-		fit, err := pca.Fit(ctx, train, pca.Rough(s.Rank, 0))
-		noise := crossval.NoiseLevel(train)
-		return func(_ context.Context, level int) (axes.Model, error) {
-			return fit.Shrunk(math.Ldexp(noise, level)), nil
-		}, err
-	})
 }
 
 // FitModel fits who has what, for the Fitter interface.
@@ -136,8 +125,10 @@ func (s MultinomialPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	s.Steps = cmp.Or(s.Steps, 300)
 	s.Tolerance = cmp.Or(s.Tolerance, 1e-6)
 	bytes := mpca.Bytes(m.core.Data, s.Rank)
-	if s.Concentration == 0 && m.task().Recommend {
-		choice, err := m.choose(ctx, s.grid(), s.Seed, bytes)
+	if s.Concentration == 0 && m.core.Task().Recommend {
+		usual := s.solver()
+		usual.Concentration = usualConcentration
+		choice, err := m.choose(ctx, components.ConcentrationGrid(usual), s.Seed, bytes)
 		if err != nil {
 			return nil, err
 		}
@@ -157,19 +148,6 @@ func (s MultinomialPCA) Fit(ctx context.Context, data mat.Matrix) (*ComponentMod
 	}
 	m.history = history
 	return m.finished(m.title, m.core.Finish(ctx, axes.Placement{Means: model.Rows}, model.Columns))
-}
-
-func (s MultinomialPCA) grid() crossval.Grid {
-	prepare := func(_ context.Context, train cells.Table) (crossval.Fitter, error) {
-		return func(ctx context.Context, level int) (axes.Model, error) {
-			settings := s.solver()
-			settings.Concentration = math.Ldexp(usualConcentration, level)
-			settings.Plan = trialPlan(settings.Plan)
-			model, _, err := mpca.Fit(ctx, train.Values, settings)
-			return model, err
-		}, nil
-	}
-	return crossval.Grid{Setting: "concentration", Value: geometric(usualConcentration, 2), Lowest: -3, Highest: 5, Prepare: prepare}
 }
 
 // FitModel fits who has what, for the Fitter interface. A few large counts would take up every component.

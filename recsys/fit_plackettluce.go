@@ -20,6 +20,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
 )
@@ -122,7 +123,7 @@ func (s PlackettLuce) fit(ctx context.Context, train *Rankings, most int) (*Plac
 func (m *PlackettLuceModel) Leaderboard() dataframe.DataFrame {
 	standings, err := m.races.Standings()
 	if err != nil {
-		return failedFrame("Leaderboard: %w", board.Named("PlackettLuce", err, m.items))
+		return gota.Failed("Leaderboard: %w", board.Named("PlackettLuce", err, m.items))
 	}
 	return board.Leaderboard(standings, m.items, board.LogOdds)
 }
@@ -204,4 +205,42 @@ func (m *PlackettLuceModel) persist(a *store.Archive, s PlackettLuce) scoring.En
 	m.persistByClass(a, "profiles", &m.profiles, m.items.Len(), -4*prefs.LogLimit, 4*prefs.LogLimit)
 	m.races.Persist(a, m.items.Len(), s.TopK, s.Prior)
 	return m.mixer()
+}
+
+// FitModel reads each user's ratings as a ranking with ties, for the Fitter interface.
+func (s PlackettLuce) FitModel(ctx context.Context, train *Ratings) (Model, error) {
+	if err := checkRatings(s, train); err != nil {
+		return nil, err
+	}
+	fit := func(ctx context.Context, r *Ratings) (*PlackettLuceModel, error) {
+		m, err := s.fitRatings(ctx, r)
+		if err == nil {
+			s.Classes = m.classes // the fits that follow only check this one
+		}
+		return m, err
+	}
+	return asModel(fitShrunk(ctx, s, train, s.Prior == 0 && !s.MaximumLikelihood, fit))
+}
+
+const plackettLuceTask = "Plackett–Luce"
+
+func (s PlackettLuce) fitRatings(ctx context.Context, train *Ratings) (*PlackettLuceModel, error) {
+	announce(ctx, loop.Plan{Task: plackettLuceTask})
+	m, err := s.Fit(ctx, &Rankings{dataset: train.dataset, lists: games.RankingsOf(train.data.ByUser)})
+	if err != nil {
+		return nil, err
+	}
+	m.train = train
+	return m, nil
+}
+
+func (m *PlackettLuceModel) foldInRatings(ctx context.Context, extra *Ratings) (*PlackettLuceModel, error) {
+	f, err := m.fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkNewcomers("a ranking"); err != nil {
+		return nil, err
+	}
+	return m.withVoters(f, games.RankingsOf(f.Rows)), ctx.Err()
 }

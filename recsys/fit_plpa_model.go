@@ -80,7 +80,7 @@ func (m *PLPAModel) chances(method, user string, items []string, limit int) (plp
 			return nil, fmt.Errorf("%s: item %q is listed twice", method, item)
 		}
 	}
-	found, err := findItems(m.items, items)
+	found, err := scoring.FindItems(m.items, items)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", method, err)
 	}

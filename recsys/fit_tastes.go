@@ -8,11 +8,11 @@ import (
 	"math"
 
 	"github.com/go-gota/gota/dataframe"
-	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/models/latent"
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -86,21 +86,14 @@ func newTastes(m Fitted, fit *mixture, groups games.Groups, choice latent.Choice
 // it was "taken".
 func (t *Tastes) DataFrame() dataframe.DataFrame {
 	trials := t.choice.Trials
-	var classes, against []int
-	var taken []bool
-	for _, trial := range trials {
-		taken = append(taken, trial.Taken)
-		classes = append(classes, trial.Classes)
-		against = append(against, max(trial.Against, 1))
-	}
 	return dataframe.New(
-		intColumn("classes", classes),
-		columnOf("log-loss", trials, func(t latent.Trial) float64 { return t.Loss }),
-		intColumn("against", against),
-		columnOf("gain", trials, func(t latent.Trial) float64 { return t.Gain }),
-		columnOf("low", trials, func(t latent.Trial) float64 { return t.Low }),
-		columnOf("high", trials, func(t latent.Trial) float64 { return t.High }),
-		series.New(taken, series.Bool, "taken"))
+		gota.Of("classes", trials, func(t latent.Trial) int { return t.Classes }),
+		gota.Of("log-loss", trials, func(t latent.Trial) float64 { return t.Loss }),
+		gota.Of("against", trials, func(t latent.Trial) int { return max(t.Against, 1) }),
+		gota.Of("gain", trials, func(t latent.Trial) float64 { return t.Gain }),
+		gota.Of("low", trials, func(t latent.Trial) float64 { return t.Low }),
+		gota.Of("high", trials, func(t latent.Trial) float64 { return t.High }),
+		gota.Of("taken", trials, func(t latent.Trial) bool { return t.Taken }))
 }
 
 // Shares lists each "class" and its "share" of the voters.
@@ -113,7 +106,7 @@ func (t *Tastes) Memberships() dataframe.DataFrame { return t.mixture.Membership
 // no intervals, as any that took the classes as known would be too narrow.
 func (t *Tastes) Leaderboard(class int) dataframe.DataFrame {
 	if class < 1 || class > t.Classes {
-		return failedFrame("Leaderboard: there is no class %d: they are numbered from 1 to %d", class, t.Classes)
+		return gota.Failed("Leaderboard: there is no class %d: they are numbered from 1 to %d", class, t.Classes)
 	}
 	return board.Leaderboard(t.classes.Standings(class-1), t.mixture.items, board.LogOdds)
 }
@@ -123,7 +116,7 @@ func (t *Tastes) Leaderboard(class int) dataframe.DataFrame {
 // highest and the lowest. With one class it is empty.
 func (t *Tastes) Disagreements(n int) dataframe.DataFrame {
 	if n < 1 {
-		return failedFrame("Disagreements: n is %d, and must be at least 1", n)
+		return gota.Failed("Disagreements: n is %d, and must be at least 1", n)
 	}
 	return t.classes.Disagreements(n)
 }

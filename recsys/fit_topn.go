@@ -15,6 +15,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/next"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
@@ -177,9 +178,9 @@ func (m *TopNModel) card() show.Card {
 		long = append(long, fmt.Sprintf("%.0f%%", 100*curve.Long))
 	}
 	shares := dataframe.New(
-		textColumn("member", names),
-		textColumn(fmt.Sprintf("share, up to %d items", blend.ShortLength), short),
-		textColumn(fmt.Sprintf("from %d items", blend.LongLength), long))
+		gota.Text("member", names),
+		gota.Text(fmt.Sprintf("share, up to %d items", blend.ShortLength), short),
+		gota.Text(fmt.Sprintf("from %d items", blend.LongLength), long))
 	card.Tables = append(card.Tables, Show(shares).grid(""))
 	return card
 }

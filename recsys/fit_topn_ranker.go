@@ -15,6 +15,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/next"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -40,7 +41,7 @@ func (s TopN) fitRanker(ctx context.Context, train *Ratings, scheme split.Scheme
 	items := withUnsold(train)
 	problem := next.Problem{
 		Scheme: scheme, Tags: train.data.Catalogue.TagsOf(items), Seed: uint64(s.Seed),
-		Timeless: train.data.Scheme.Way != split.ByTime,
+		Timeless: train.data.Scheme.Way != split.ByTime && !train.data.Scheme.Repeats,
 	}
 	ranker, err := problem.Fit(ctx, train.data, tuner)
 	if err != nil {
@@ -101,7 +102,7 @@ func (m *TopNModel) rankerCard() show.Card {
 		card.Facts = append(card.Facts, show.Fact{Label: "unsold items", Value: show.Count(unsold)})
 	}
 	if len(m.tuning.Names) > 0 {
-		trials := dataframe.New(textColumn("list", m.tuning.Names), floatColumn("new items", m.ranker.Fresh), floatColumn("with repeats", m.ranker.All))
+		trials := dataframe.New(gota.Text("list", m.tuning.Names), gota.Floats("new items", m.ranker.Fresh), gota.Floats("with repeats", m.ranker.All))
 		card.Tables = append(card.Tables, Show(trials).grid(tune.ListMetric+" on the end of the training data"))
 	}
 	var signals, shares []string
@@ -110,7 +111,7 @@ func (m *TopNModel) rankerCard() show.Card {
 		shares = append(shares, fmt.Sprintf("%.0f%%", 100*m.ranker.Shares[cause]))
 	}
 	if signals != nil {
-		card.Tables = append(card.Tables, Show(dataframe.New(textColumn("signal", signals), textColumn("share", shares))).grid("what moves the scores at the top of the lists"))
+		card.Tables = append(card.Tables, Show(dataframe.New(gota.Text("signal", signals), gota.Text("share", shares))).grid("what moves the scores at the top of the lists"))
 	}
 	return card
 }

@@ -44,11 +44,7 @@ func (s Trending) FitModel(ctx context.Context, train *Ratings) (Model, error) {
 
 // FoldIn returns a model that also knows the users in extra. The scores stay as they are.
 func (m *TrendingModel) FoldIn(_ context.Context, extra *Ratings) (*TrendingModel, error) {
-	f, err := m.fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	return &TrendingModel{f.fitted, m.scores}, nil
+	return withSeen(m, extra)
 }
 
 // Explain gives the score's one reason.

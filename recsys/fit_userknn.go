@@ -33,8 +33,7 @@ type UserKNNModel struct{ neighbourhood }
 
 // Fit indexes the ratings. Neighbours are found when a user is scored.
 func (s UserKNN) Fit(ctx context.Context, train *Ratings) (*UserKNNModel, error) {
-	wrap := func(m neighbourhood) *UserKNNModel { return &UserKNNModel{m} }
-	return fitNeighbourhood(ctx, s, "User kNN", train, !s.Published && s.Damping == 0, wrap)
+	return fitNeighbourhood[UserKNNModel](ctx, s, "User kNN", train, !s.Published && s.Damping == 0)
 }
 
 // build fills in the defaults, and makes the method.
@@ -65,11 +64,7 @@ func (m *UserKNNModel) RatingScale() (low, high float64) { return m.train.Scale(
 
 // FoldIn returns a model that also knows the users in extra. They get neighbours, but do not become any.
 func (m *UserKNNModel) FoldIn(ctx context.Context, extra *Ratings) (*UserKNNModel, error) {
-	folded, err := m.foldIn(ctx, extra)
-	if err != nil {
-		return nil, err
-	}
-	return &UserKNNModel{folded}, nil
+	return asNeighbourhood[UserKNNModel](m.foldIn(ctx, extra))
 }
 
 // Explain splits a score into a starting point, and what each neighbour's rating adds.

@@ -2,11 +2,9 @@ package recsys
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/go-gota/gota/dataframe"
 
-	"github.com/prefbook/prefbook/internal/nearest"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/data/interactions"
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
@@ -15,6 +13,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/loop"
 	"github.com/prefbook/prefbook/recsys/internal/numerics/sparse"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -125,31 +124,11 @@ func (m *fitted) Seen(user string) []string {
 	return m.items.NamesAt(m.seen.Columns(u))
 }
 
-func unknownUser(users *ids.Index, user string) error {
-	if hint := nearest.Hint(user, users.Names()); hint != "" {
-		return fmt.Errorf("the model does not know user %q%s", user, hint)
-	}
-	return fmt.Errorf("the model does not know user %q; add a new user with FoldIn", user)
-}
-
-func unknownItem(items *ids.Index, item string) error {
-	return fmt.Errorf("the model does not know item %q%s", item, nearest.Hint(item, items.Names()))
-}
-
-// findItems numbers items, all of which must be known.
-func findItems(items *ids.Index, names []string) ([]int32, error) {
-	found := items.FindAll(names)
-	if k := slices.Index(found, ids.Unknown); k >= 0 {
-		return nil, unknownItem(items, names[k])
-	}
-	return found, nil
-}
-
 // History lists the objective at each step of the fit, in the columns "step" and "objective".
 // Higher is better. It is empty for a model that needs no iterations.
 func (m *fitted) History() dataframe.DataFrame {
-	objective := append([]float64{}, m.history.Objective...)
-	return dataframe.New(intColumn("step", countFrom(1, len(objective))), floatColumn("objective", objective))
+	objective := m.history.Objective
+	return dataframe.New(gota.Counting("step", len(objective)), gota.Floats("objective", objective))
 }
 
 // HTML describes the model.
@@ -177,9 +156,18 @@ func (m *fitted) card() show.Card {
 
 // mustKnow is for a method with no error to return, where a plausible number for a mistyped item would be worse.
 func (m *fitted) mustKnow(method string, items ...string) []int32 {
-	found, err := findItems(m.items, items)
+	found, err := scoring.FindItems(m.items, items)
 	if err != nil {
 		panic(fmt.Errorf("%s: %w", method, err))
 	}
 	return found
+}
+
+// each maps a list.
+func each[From, To any](list []From, f func(From) To) []To {
+	mapped := make([]To, len(list))
+	for k, x := range list {
+		mapped[k] = f(x)
+	}
+	return mapped
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/go-gota/gota/dataframe"
 
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // reason is one part of a score.
@@ -27,10 +29,10 @@ func (m *fitted) explain(user, item string, reasons func(u, i int) []reason) dat
 	known := m.scorer().Widest().Items
 	u, i := m.users.Find(user), known.Find(item)
 	if u == ids.Unknown {
-		return failedFrame("Explain: %w", unknownUser(m.users, user))
+		return gota.Failed("Explain: %w", scoring.UnknownUser(m.users, user))
 	}
 	if i == ids.Unknown {
-		return failedFrame("Explain: %w", unknownItem(known, item))
+		return gota.Failed("Explain: %w", scoring.UnknownItem(known, item))
 	}
 	parts := reasons(u, i)
 	if m.shrunk != nil {
@@ -48,13 +50,8 @@ func (m *fitted) explain(user, item string, reasons func(u, i int) []reason) dat
 		}
 		parts = append(parts[:mostReasons], rest)
 	}
-	texts := make([]string, len(parts))
-	items := make([]string, len(parts))
-	contributions := make([]float64, len(parts))
-	for k, part := range parts {
-		texts[k] = part.text
-		items[k] = part.item
-		contributions[k] = part.contribution
-	}
-	return dataframe.New(textColumn("reason", texts), textColumn("item", items), floatColumn("contribution", contributions))
+	return dataframe.New(
+		gota.Of("reason", parts, func(r reason) string { return r.text }),
+		gota.Of("item", parts, func(r reason) string { return r.item }),
+		gota.Of("contribution", parts, func(r reason) float64 { return r.contribution }))
 }

@@ -69,7 +69,7 @@ func KnownTo(m Model, r *Ratings) (*Ratings, error) {
 	}
 	known := r.data.Among(scorer.Items)
 	if known.Len() == 0 {
-		return nil, fmt.Errorf("KnownTo: no rating is left: %w", unknownItem(scorer.Items, r.items.Name(0)))
+		return nil, fmt.Errorf("KnownTo: no rating is left: %w", scoring.UnknownItem(scorer.Items, r.items.Name(0)))
 	}
 	return r.ratings(known), nil
 }
@@ -116,4 +116,15 @@ func (m *fitted) checkExtra(extra *Ratings) error {
 		return nil
 	}
 	return m.train.data.CheckOnScale(extra.data)
+}
+
+// withSeen is the FoldIn of a model that gives everyone the same scores: it only adds to what its users have seen.
+func withSeen[M any, P modelPointer[M]](m P, extra *Ratings) (P, error) {
+	f, err := m.base().fold(extra)
+	if err != nil {
+		return nil, err
+	}
+	folded := P(new(*m))
+	*folded.base() = f.fitted
+	return folded, nil
 }

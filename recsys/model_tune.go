@@ -11,6 +11,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/evaluation/tune"
 	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 	"github.com/prefbook/prefbook/recsys/internal/models/shrink"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/settings"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 	"github.com/prefbook/prefbook/recsys/internal/output/store"
@@ -21,7 +22,7 @@ import (
 // accuracy on other data. The frame has no rows if the model did not tune itself.
 func (m *fitted) Trials() dataframe.DataFrame {
 	r := m.tuning
-	return dataframe.New(textColumn("model", append([]string{}, r.Names...)), floatColumn(cmp.Or(r.Metric, "figure"), append([]float64{}, r.Figures...)))
+	return dataframe.New(gota.Text("model", r.Names), gota.Floats(cmp.Or(r.Metric, "figure"), r.Figures))
 }
 
 // settingsFacts gives the settings that rebuild the model. Where the defaults that were filled in would turn

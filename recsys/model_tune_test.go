@@ -133,7 +133,7 @@ func TestConformanceEveryDefaultTunesItself(t *testing.T) {
 			t.Run(fitterName(fitter), func(t *testing.T) {
 				var agreement []float64
 				for _, r := range []*Ratings{shuffledLog(counts), tasteful} {
-					m := mustFit(t, fitter, r).(Fitted)
+					m := mustFit(t, fitter, r)
 					if m.Trials().Nrow() < 2 || !strings.Contains(m.String(), "of the training data") {
 						t.Errorf("it shows no trials: %v", m)
 					}

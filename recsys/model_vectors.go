@@ -7,6 +7,7 @@ import (
 	"github.com/go-gota/gota/series"
 
 	"github.com/prefbook/prefbook/recsys/internal/models/blend"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 )
 
 // Vectors gives a factor model's users and items as frames, for a vector index or another program: the
@@ -15,24 +16,24 @@ import (
 func Vectors(m Model) (users, items dataframe.DataFrame) {
 	scorer, err := scorerOf(m)
 	if err != nil {
-		failed := failedFrame("Vectors: %w", err)
+		failed := gota.Failed("Vectors: %w", err)
 		return failed, failed
 	}
 	ofUsers, ofItems := blend.Vectors(scorer.Engine)
 	if ofUsers == nil {
-		failed := failedFrame("Vectors: the model's score is not a product of factors, as that of MF, ImplicitALS or BPR is")
+		failed := gota.Failed("Vectors: the model's score is not a product of factors, as that of MF, ImplicitALS or BPR is")
 		return failed, failed
 	}
 	return vectorFrame("user", scorer.Users.Names(), ofUsers), vectorFrame("item", scorer.Items.Names(), ofItems)
 }
 
 func vectorFrame(kind string, names []string, dimensions [][]float64) dataframe.DataFrame {
-	if err := checkFrame("the vectors", float64(len(names)), len(dimensions)+1); err != nil {
-		return failedFrame("Vectors: %w", err)
+	if err := gota.Check("the vectors", float64(len(names)), len(dimensions)+1); err != nil {
+		return gota.Failed("Vectors: %w", err)
 	}
-	columns := []series.Series{textColumn(kind, names)}
+	columns := []series.Series{gota.Text(kind, names)}
 	for d, values := range dimensions {
-		columns = append(columns, floatColumn("v"+strconv.Itoa(d+1), values))
+		columns = append(columns, gota.Floats("v"+strconv.Itoa(d+1), values))
 	}
 	return dataframe.New(columns...)
 }

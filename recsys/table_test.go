@@ -8,11 +8,13 @@ import (
 
 	"github.com/go-gota/gota/dataframe"
 
+	"github.com/prefbook/prefbook/recsys/internal/data/ids"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
 func TestTableShowsEndsAndKeepsTextAsText(t *testing.T) {
-	frame := dataframe.New(intColumn("<b>n", countFrom(1, 1234)), textColumn("title", slices.Repeat([]string{"<script>x</script>"}, 1234)))
+	frame := dataframe.New(gota.Ints("<b>n", countFrom(1, 1234)), gota.Text("title", slices.Repeat([]string{"<script>x</script>"}, 1234)))
 	page := Show(frame).HTML()
 	if strings.Contains(page, "<script>") || strings.Contains(page, "<b>") || strings.Count(page, "&lt;script&gt;") != 10 {
 		t.Errorf("got %s", page)
@@ -32,4 +34,9 @@ func TestSensibleDigits(t *testing.T) {
 			t.Errorf("%v is shown as %q, want %q", numbers, got, want)
 		}
 	}
+}
+
+// countFrom lists the n whole numbers from first.
+func countFrom(first, n int) []int {
+	return each(ids.Every(n), func(k int32) int { return first + int(k) })
 }

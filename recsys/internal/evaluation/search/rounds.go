@@ -65,7 +65,7 @@ func Run(settings []series.Series, cheaper []Effort, compare Compare) (*Result, 
 		r := round{comparison, effort, entrants}
 		order, err := r.ranking()
 		if err != nil {
-			return nil, fmt.Errorf("Search: %w", err)
+			return nil, fmt.Errorf("ranking the candidates of a Search: %w", err)
 		}
 		result.rounds = append(result.rounds, r)
 		result.Best = order[0]

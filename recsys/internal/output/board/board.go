@@ -18,6 +18,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/games"
 	"github.com/prefbook/prefbook/recsys/internal/data/ids"
 	"github.com/prefbook/prefbook/recsys/internal/models/bt"
+	"github.com/prefbook/prefbook/recsys/internal/models/scoring"
 )
 
 // League is a fitted model of games, on integer indices.
@@ -93,7 +94,7 @@ func (b Board) Find(items []string) ([]int32, error) {
 	found := b.Items.FindAll(items)
 	for k, item := range items {
 		if found[k] == ids.Unknown {
-			return nil, fmt.Errorf("the model does not know item %q%s", item, nearest.Hint(item, b.Items.Names()))
+			return nil, scoring.UnknownItem(b.Items, item)
 		}
 		if slices.Index(found, found[k]) < k {
 			return nil, fmt.Errorf("item %q is listed twice", item)

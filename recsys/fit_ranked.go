@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/prefbook/prefbook/recsys/internal/output/board"
+	"github.com/prefbook/prefbook/recsys/internal/output/gota"
 	"github.com/prefbook/prefbook/recsys/internal/output/show"
 )
 
@@ -58,7 +59,7 @@ func (m *ranked) forecast(g Game) Chances {
 func (m *ranked) WinChances(items ...string) dataframe.DataFrame {
 	table, err := m.board.WinChances(items)
 	if err != nil {
-		return failedFrame("WinChances: %w", err)
+		return gota.Failed("WinChances: %w", err)
 	}
 	return table
 }
@@ -68,17 +69,6 @@ func (m *ranked) Explain(user, item string) dataframe.DataFrame {
 	return m.explain(user, item, func(_, i int) []reason {
 		return []reason{{"its strength in everyone's comparisons", item, m.board.Standings().Strengths[i]}}
 	})
-}
-
-// withSeen copies a model of games, and adds to what its users have seen.
-func withSeen[M any, P modelPointer[M]](m P, extra *Ratings) (P, error) {
-	f, err := m.base().fold(extra)
-	if err != nil {
-		return nil, err
-	}
-	folded := P(new(*m))
-	*folded.base() = f.fitted
-	return folded, nil
 }
 
 // appearances adds up the games of all the players.
