@@ -1,5 +1,5 @@
-// Package components is what PCA and its relatives share once they are fitted: their deviance, the views
-// of their axes, the placing of new rows, and their saved form.
+// Package components is what PCA and its relatives share: the settings that they try, their deviance,
+// the views of their axes, the placing of new rows, and their saved form.
 package components
 
 import (
