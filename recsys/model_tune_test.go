@@ -142,7 +142,7 @@ func TestConformanceEveryDefaultTunesItself(t *testing.T) {
 					wantSameScores(t, "the settings "+printed, m, mustFit(t, pasted(t, fitter, printed), r), r)
 					agreement = append(agreement, agreementOf(m, mustFit(t, baseline, r), r))
 				}
-				if !(agreement[0] > 0.95 && agreement[1] < 0.8) {
+				if !(agreement[0] > 0.975 && agreement[1] < 0.8) {
 					t.Errorf("it agrees with the baseline on %.2f of the pairs without tastes, and %.2f with", agreement[0], agreement[1])
 				}
 			})
