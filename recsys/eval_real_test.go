@@ -78,7 +78,7 @@ func TestModelsSuitDifferentTasks(t *testing.T) {
 	}
 	models := []Fitter{
 		Popularity{}, ItemMean{}, UserKNN{}, ItemKNN{}, EigenRank{}, PLSA{}, PLPA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{},
-		PLPA{Counts: true}, PCA{Rank: 16}, LogisticPCA{Rank: 16},
+		PLPA{Counts: true}, PCA{Rank: 16}, LogisticPCA{Rank: 16}, TopN{},
 	}
 	split := splitBy(t, Holdout{}, dataRatings(t, "ml-100k/u.data"))
 	c := runComparison(t, Compare{Models: models, Metrics: []Metric{NDCG{}, RMSE{}, CatalogueNDCG{}, Recall{}, Coverage{}}}, split)
