@@ -16,7 +16,7 @@ import (
 	"github.com/prefbook/prefbook/recsys/datasets"
 )
 
-// experiments prints the tables of docs/reference/experiments.md. Each case runs once. Run it through .ci/cluster, which supplies Dask.
+// experiments times DropEarly and Dask against a plain run. Each case runs once. Run it through .ci/cluster, which supplies Dask.
 func (s suite) experiments() {
 	stars := must(datasets.LoadOrSynthetic(s.ctx, "ml-1m")).Ratings
 	plays := must(datasets.LoadOrSynthetic(s.ctx, "lastfm-2k")).Ratings
