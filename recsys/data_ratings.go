@@ -168,7 +168,7 @@ func (r *Ratings) checkScale() error { return build.CheckSizes(r.data.ByUser.Val
 // Histogram counts the ratings at each level, in the columns "rating" and "count". A scale of more
 // than 21 levels is cut into ten equal bins, each named by its middle.
 func (r *Ratings) Histogram() dataframe.DataFrame {
-	levels, counts, _ := r.data.Histogram(r.Scale())
+	levels, counts, _ := r.data.Histogram()
 	return dataframe.New(gota.Floats("rating", levels), gota.Ints("count", counts))
 }
 
@@ -182,6 +182,6 @@ func (r *Ratings) card() show.Card {
 	if r.Len() == 0 {
 		return show.Card{Title: "No ratings"}
 	}
-	card := r.data.Card(r.Scale())
+	card := r.data.Card()
 	return r.summary(card.Title, card.Facts, card.Tables...)
 }

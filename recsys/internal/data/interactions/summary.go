@@ -12,13 +12,13 @@ import (
 // histogramBars is the most bars in a histogram: enough for −10…10 in whole steps.
 const histogramBars = 21
 
-// Histogram counts the values at each level or, if there are many, in ten bins from low to high.
-func (s Set) Histogram(low, high float64) (levels []float64, counts []int, binned bool) {
+// Histogram counts the values at each level or, if there are many, in ten bins over their Range.
+func (s Set) Histogram() (levels []float64, counts []int, binned bool) {
 	tally := map[float64]int{}
 	for _, v := range s.ByUser.Val {
 		tally[v]++
 		if len(tally) > histogramBars {
-			levels, counts = s.bins(10, low, high)
+			levels, counts = s.bins(10)
 			return levels, counts, true
 		}
 	}
@@ -29,7 +29,8 @@ func (s Set) Histogram(low, high float64) (levels []float64, counts []int, binne
 	return levels, counts, false
 }
 
-func (s Set) bins(n int, low, high float64) (middles []float64, counts []int) {
+func (s Set) bins(n int) (middles []float64, counts []int) {
+	low, high := s.Range()
 	middles = make([]float64, n)
 	counts = make([]int, n)
 	for b := range middles {
@@ -52,8 +53,8 @@ func (s Set) indifferentUsers() (n int) {
 	return n
 }
 
-// Card summarises a set that is not empty, and whose values are from low to high.
-func (s Set) Card(low, high float64) show.Card {
+// Card summarises a set that is not empty.
+func (s Set) Card() show.Card {
 	kind, value := "ratings", "rating"
 	users, items := s.Users.Len(), s.Items.Len()
 	facts := []show.Fact{{Label: "density", Value: fmt.Sprintf("%.3g%%", 100*float64(s.ByUser.Len())/float64(users)/float64(items))}}
@@ -66,11 +67,11 @@ func (s Set) Card(low, high float64) show.Card {
 		facts = append(facts, show.Fact{Label: "declared scale", Value: fmt.Sprint(s.Scale[0], " to ", s.Scale[1])})
 	}
 	title := fmt.Sprintf("%s %s: %s users × %s items", show.Count(s.ByUser.Len()), kind, show.Count(users), show.Count(items))
-	return show.Card{Title: title, Facts: facts, Tables: []show.Table{s.histogramTable(value, low, high)}}
+	return show.Card{Title: title, Facts: facts, Tables: []show.Table{s.histogramTable(value)}}
 }
 
-func (s Set) histogramTable(value string, low, high float64) show.Table {
-	levels, counts, binned := s.Histogram(low, high)
+func (s Set) histogramTable(value string) show.Table {
+	levels, counts, binned := s.Histogram()
 	level := show.Column{Name: value, Numeric: true}
 	bars := show.Column{Name: "count"}
 	for b, n := range counts {

@@ -145,7 +145,9 @@ func newTeamReader(t *table.Table, at []int, separator string) *teamReader {
 		r.separator, r.brackets = ",", true
 	case separator == "" && !joined:
 		separators := []string{";", "|", "+", "&", "/", ",", " and "}
-		if k := slices.IndexFunc(separators, func(s string) bool { return partsPlayers(t.Head, at, s) }); k >= 0 {
+		text := strings.Join(first, "\n") + "\n" + strings.Join(second, "\n")
+		parts := func(s string) bool { return strings.Contains(text, s) && partsPlayers(t.Head, at, s) }
+		if k := slices.IndexFunc(separators, parts); k >= 0 {
 			r.separator = separators[k]
 		}
 	}

@@ -25,6 +25,7 @@ func FromFrame(df dataframe.DataFrame, o Options) (*Table, error) {
 	for _, kind := range df.Types() {
 		floats = append(floats, map[series.Type]float64{series.Float: exactFloat64}[kind])
 	}
+	columns := ColumnsOf(df)
 	done := 0
 	t.next = func() (block, error) {
 		if done == height {
@@ -36,7 +37,7 @@ func FromFrame(df dataframe.DataFrame, o Options) (*Table, error) {
 			cells := make([]string, width)
 			for r := lo; r < hi; r++ {
 				for c := range cells {
-					cells[c] = ElementText(df.Elem(r, c))
+					cells[c] = ElementText(columns[c].Elem(r))
 				}
 				if err := visit(cells, r+1); err != nil {
 					return err
@@ -56,7 +57,8 @@ func ElementText(e series.Element) string {
 	case e.IsNA() && (kind != series.Float || reflect.Indirect(reflect.ValueOf(e)).FieldByName("nan").Bool()):
 		return ""
 	case kind == series.Float:
-		return strconv.FormatFloat(e.Float(), 'f', -1, 64)
+		var room [32]byte
+		return string(appendFloat(room[:0], e.Float(), 64))
 	case kind == series.Int:
 		n, _ := e.Int() // it is an integer, and not missing
 		return strconv.Itoa(n)

@@ -91,10 +91,20 @@ func (l *List) eachAbove(items []int32, scores []float32, skip []int32, visit fu
 		if k == len(scores) {
 			return
 		}
-		if _, found := slices.BinarySearch(skip, items[k]); !found {
+		if !contains(skip, items[k]) {
 			visit(k)
 		}
 	}
+}
+
+// contains is a binary search with no branch to mispredict.
+func contains(ascending []int32, item int32) bool {
+	at := 0
+	for n := len(ascending); n > 1; n -= n / 2 {
+		tooHigh := (int(item) - int(ascending[at+n/2])) >> 63 // all ones, or 0
+		at += n / 2 &^ tooHigh
+	}
+	return len(ascending) > 0 && ascending[at] == item
 }
 
 func (l *List) insert(e Entry) {
