@@ -95,6 +95,7 @@ func needBrowser(t *testing.T) {
 	if !*thorough {
 		t.Skip("needs -thorough, and chromium on PATH")
 	}
+	t.Parallel()
 }
 
 func export(t *testing.T, notebook []byte) string {

@@ -16,7 +16,17 @@ import (
 	"github.com/prefbook/prefbook/kernel/jupyter"
 )
 
-var thorough = flag.Bool("thorough", false, "also try the slow suggestions, and open every exported page in Chromium")
+var thorough = flag.Bool("thorough", false, "also run the notebooks on real data, try the slow suggestions, and open every exported page in Chromium")
+
+// thoroughData is the folder of real data, for a test that is too slow to run by default.
+func thoroughData(t *testing.T) string {
+	t.Helper()
+	data := os.Getenv("PREFBOOK_DATA")
+	if !*thorough || data == "" {
+		t.Skip("needs -thorough and PREFBOOK_DATA")
+	}
+	return data
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {

@@ -43,26 +43,24 @@ var checks = map[string]func(t *testing.T, r run, synthetic bool){
 	nightly:                   checkNightly,
 }
 
-func TestNotebooksRun(t *testing.T) {
-	for name, data := range map[string]string{"synthetic": t.TempDir(), "real": os.Getenv("PREFBOOK_DATA")} {
-		t.Run(name, func(t *testing.T) {
-			if data == "" {
-				t.Skip("PREFBOOK_DATA is not set")
-			}
-			synthetic := name == "synthetic"
-			forEachNotebook(t, synthetic, func(t *testing.T, content []byte) {
-				file := path.Base(t.Name())
-				if (file == ownData || file == nightly) && !synthetic {
-					t.Skip("it reads no named data set")
-				}
-				r := execute(t, content, t.TempDir(), data, map[string]string{"quick": "true"})
-				if check := checks[file]; check != nil {
-					check(t, r, synthetic)
-				}
-			})
-		})
-	}
+// runNotebooks uses the data sets in the folder data, or else their synthetic stand-ins.
+func runNotebooks(t *testing.T, data string, synthetic bool) {
+	forEachNotebook(t, synthetic, func(t *testing.T, content []byte) {
+		file := path.Base(t.Name())
+		if (file == ownData || file == nightly) && !synthetic {
+			t.Skip("it reads no named data set")
+		}
+		t.Parallel()
+		r := execute(t, content, t.TempDir(), data, map[string]string{"quick": "true"})
+		if check := checks[file]; check != nil {
+			check(t, r, synthetic)
+		}
+	})
 }
+
+func TestNotebooksRun(t *testing.T) { runNotebooks(t, t.TempDir(), true) }
+
+func TestNotebooksRunOnRealData(t *testing.T) { runNotebooks(t, thoroughData(t), false) }
 
 var machinePath = regexp.MustCompile(`[\s"'(>]/(home|root|Users|work|tmp)/\S*`)
 

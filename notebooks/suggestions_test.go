@@ -47,24 +47,18 @@ func wantText(t *testing.T, text string, parts ...string) {
 }
 
 func TestTheToursSuggestionsWork(t *testing.T) {
+	data := thoroughData(t)
+	t.Parallel()
 	tour := follow(t, shipped(notebooks.Tour), "classes := 1", "classes := 6", "classes := 1")
 	tour = follow(t, tour, "recsys.Blend{}", "recsys.MF{},", "recsys.MF{}, recsys.Blend{},")
-	data := os.Getenv("PREFBOOK_DATA")
 	const opinion = `{"me", film("Toy Story"), 5},`
-	line := opinion
-	if data == "" { // the stand-in has other titles
-		data = t.TempDir()
-		line = `{"me", film(data.Titles.Of("1")), 5},`
-	}
-	tour = follow(t, tour, opinion, `{"me", films[0], 5},`, line)
+	tour = follow(t, tour, opinion, `{"me", films[0], 5},`, opinion)
 	execute(t, tour, t.TempDir(), data, nil).with(t, "model", "NDCG@10")[0].row(t, "model", "Blend")
 }
 
 func TestSlowSuggestionsWork(t *testing.T) {
-	data := os.Getenv("PREFBOOK_DATA")
-	if !*thorough || data == "" {
-		t.Skip("needs -thorough and PREFBOOK_DATA")
-	}
+	data := thoroughData(t)
+	t.Parallel()
 	for name, title := range map[string]string{"ml-1m": "MovieLens 1M", "ml-latest-small": "100,836 ratings"} {
 		wantText(t, execute(t, shipped(notebooks.Tour), t.TempDir(), data, map[string]string{"name": name}).text, title)
 	}
@@ -110,6 +104,7 @@ func TestTheReadersOwnFileStaysTheirs(t *testing.T) {
 	}
 	for name, filmList := range map[string]string{"with titles": "books.csv", "without": ""} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			dir := t.TempDir()
 			for file, content := range map[string]string{"marks.csv": ratings, "books.csv": films} {
 				if err := os.WriteFile(filepath.Join(dir, file), []byte(content), 0o600); err != nil {

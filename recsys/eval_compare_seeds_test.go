@@ -140,9 +140,7 @@ func TestAModelDoesNotBeatItself(t *testing.T) {
 
 // One sweep leaves a fit close to its random start, so the seed matters.
 func TestARealModelDoesNotBeatItself(t *testing.T) {
-	if !*allFolds {
-		t.Skip("needs -folds")
-	}
+	needFolds(t)
 	popular := sure(dataRatings(t, "ml-100k/u.data").TopItems(60))
 	split := splitBy(t, Holdout{Fraction: 0.5}, popular.subset(func(u, _ int) bool { return u%4 == 0 }))
 	model := func(seed int64) Fitter { return MF{Rank: 2, Lambda: 1, Sweeps: 1, Seed: seed} }
@@ -157,9 +155,7 @@ func TestARealModelDoesNotBeatItself(t *testing.T) {
 }
 
 func TestBlendBeatsMFAcrossSeeds(t *testing.T) {
-	if !*allFolds {
-		t.Skip("needs -folds")
-	}
+	needFolds(t)
 	split := splitBy(t, Holdout{}, dataRatings(t, "ml-1m/ratings.dat"))
 	c := finished(Compare{Models: []Fitter{MF{}, Blend{}}}.Run(t.Context(), split))
 	test := sure(c.Test("Blend", "MF", NDCG{}))

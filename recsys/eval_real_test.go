@@ -73,9 +73,7 @@ func TestDefaultNeighbourhoodsBeatTheItemMean(t *testing.T) {
 
 // This makes the table in docs/methods/accuracy.md.
 func TestModelsSuitDifferentTasks(t *testing.T) {
-	if !*allFolds {
-		t.Skip("needs -folds")
-	}
+	needFolds(t)
 	models := []Fitter{
 		Popularity{}, ItemMean{}, UserKNN{}, ItemKNN{}, EigenRank{}, PLSA{}, PLPA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{},
 		PLPA{Counts: true}, PCA{Rank: 16}, LogisticPCA{Rank: 16}, TopN{},

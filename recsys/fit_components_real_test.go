@@ -44,6 +44,7 @@ var reconstructions = map[string]struct{ linearMinimum, linearBalanced, paperMin
 }
 
 func TestRealLogisticPCAReproducesThePaper(t *testing.T) {
+	slowRealData(t)
 	for name, want := range reconstructions {
 		t.Run(name, func(t *testing.T) {
 			data := realTable(t, name)

@@ -94,9 +94,7 @@ func TestDynamicOnFootball(t *testing.T) {
 }
 
 func TestDynamicOnTennis(t *testing.T) {
-	if !*allFolds {
-		t.Skip("it needs -folds")
-	}
+	needFolds(t)
 	split := rollingFrom(dataPairsWith(t, "atp/matches.csv", PairColumns{Context: "surface"}), 2022, 3)
 	m := sure(DynamicBradleyTerry{}.Fit(t.Context(), split.Train))
 	loss := sure(Evaluate(t.Context(), m, split)).Mean(LogLoss{})

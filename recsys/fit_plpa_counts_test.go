@@ -19,6 +19,7 @@ func realCounts(t *testing.T) map[string]*Ratings {
 }
 
 func TestConformancePLPAOfCountsNeverLosesToPopularity(t *testing.T) {
+	needFolds(t)
 	fitters := []Fitter{Popularity{}, Named("counts", PLPA{Counts: true})}
 	for name, counts := range realCounts(t) {
 		t.Run(name, func(t *testing.T) {
@@ -31,11 +32,9 @@ func TestConformancePLPAOfCountsNeverLosesToPopularity(t *testing.T) {
 				t.Error("want 1.3 times popularity's NDCG")
 			}
 		})
-		rules := map[string]splitter{"3,000 in all": RandomSplit{Fraction: 1 - 3000/float64(counts.Len())}}
-		if *allFolds {
-			rules["1,000 in all"] = RandomSplit{Fraction: 1 - 1000/float64(counts.Len())}
-			rules["10,000 in all"] = RandomSplit{Fraction: 1 - 10_000/float64(counts.Len())}
-			rules["3 a user"] = GivenN{N: 3}
+		rules := map[string]splitter{"3 a user": GivenN{N: 3}}
+		for _, n := range []int{1000, 3000, 10_000} {
+			rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(counts.Len())}
 		}
 		for rule, splitter := range rules {
 			t.Run(fmt.Sprint(name, ", ", rule), func(t *testing.T) {

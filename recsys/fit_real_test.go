@@ -9,7 +9,14 @@ import (
 	"github.com/prefbook/prefbook/recsys/internal/data/prefs"
 )
 
-var allFolds = flag.Bool("folds", false, "use all five folds in the real-data checks, and not only the first")
+var allFolds = flag.Bool("folds", false, "run the long checks, and use all five folds of real data and not only the first")
+
+func needFolds(t *testing.T) {
+	t.Helper()
+	if !*allFolds {
+		t.Skip("needs -folds")
+	}
+}
 
 func runComparison(t *testing.T, c Compare, folds ...Split) *Comparison {
 	t.Helper()
@@ -32,6 +39,7 @@ func rankingFolds(t *testing.T, r *Ratings) Folds {
 }
 
 func TestRankersOnRealRatings(t *testing.T) {
+	needFolds(t)
 	for _, set := range []struct {
 		path     string
 		pairs    int
@@ -52,9 +60,6 @@ func TestRankersOnRealRatings(t *testing.T) {
 		}{{"PLPA", "ItemMean", set.plpa}, {"MF", "ItemMean", set.mf}, {"Blend", "MF", .008}} {
 			test, err := c.Test(claim.model, claim.against, NDCG{})
 			holds := test.Difference >= claim.margin && test.P < .01
-			if !*allFolds { // one fold can only show that the margin is within its interval
-				holds = test.Difference > 0 && test.High >= claim.margin
-			}
 			t.Logf("%s: %s − %s = %.4f, p = %.2g", set.path, claim.model, claim.against, test.Difference, test.P)
 			if err != nil || !holds {
 				t.Errorf("want at least %v (%v)", claim.margin, err)
@@ -76,6 +81,7 @@ func TestMovieLensBenchmarks(t *testing.T) {
 }
 
 func TestNoDefaultLosesToTheItemMean(t *testing.T) {
+	needFolds(t)
 	for _, path := range []string{"ml-100k/u.data", "ml-latest-small/ratings.csv"} {
 		folds, err := KFold{}.Split(dataRatings(t, path))
 		if err != nil {
@@ -84,7 +90,7 @@ func TestNoDefaultLosesToTheItemMean(t *testing.T) {
 		models := []Fitter{ItemMean{}, PLPA{}, PLSA{}, MF{}, LowRankBT{}, BayesMF{}, Blend{}}
 		c := runComparison(t, Compare{Models: models, Baseline: "ItemMean"}, folds...)
 		for _, model := range c.Models()[1:] {
-			if test, err := c.Test(model, "ItemMean", NDCG{}); err != nil || !(test.High >= 0) || *allFolds && !(test.Difference >= 0) {
+			if test, err := c.Test(model, "ItemMean", NDCG{}); err != nil || !(test.Difference >= 0) {
 				t.Errorf("%s: %s less the item mean is %v (%v)", path, model, test, err)
 			}
 		}
@@ -93,10 +99,8 @@ func TestNoDefaultLosesToTheItemMean(t *testing.T) {
 
 // Each tenth of the users in turn is left out of the fit, and then folded in.
 func TestFoldInIsAsGoodAsRefitting(t *testing.T) {
-	models := []Fitter{PLPA{}, MF{}}
-	if *allFolds {
-		models = append(models, PLSA{}, LowRankBT{}, BayesMF{}, Blend{}, UserKNN{}, ItemKNN{}, EigenRank{})
-	}
+	needFolds(t)
+	models := []Fitter{PLPA{}, MF{}, PLSA{}, LowRankBT{}, BayesMF{}, Blend{}, UserKNN{}, ItemKNN{}, EigenRank{}}
 	split := splitBy(t, Holdout{}, dataRatings(t, "ml-100k/u.data"))
 	for _, f := range models {
 		folded := make([]Model, 10)

@@ -25,29 +25,26 @@ func knownAnswer(metric Metric, value float64) target {
 }
 
 func TestWholeCatalogueOnPublicSplits(t *testing.T) {
+	needFolds(t)
 	// implicit 0.7.3's defaults get .240 with ALS and .184 with BPR.
 	const overALS, overBPR = 0.240 + 0.08, 0.184 + 0.08
 	ndcg := CatalogueNDCG{K: 10}
 	for _, c := range []struct {
 		set     string
 		fitter  Fitter
-		slow    bool
 		targets []target
 	}{
-		{"ml-1m-likes", PublishedEASE(238.56), false, []target{knownAnswer(ndcg, 0.3362)}},
-		{"ml-1m-likes", EASE{}, false, []target{atLeast(ndcg, overALS)}},
-		{"ml-1m-likes", ImplicitALS{}, false, []target{atLeast(ndcg, 0.337)}},
-		{"ml-1m-likes", GraphFilter{}, false, []target{atLeast(ndcg, overALS)}},
-		{"ml-1m-likes", BPR{}, true, []target{atLeast(ndcg, overBPR)}},
-		{"ml-1m-likes", TopN{}, true, []target{atLeast(ndcg, 0.348)}},
-		{"epinions", PublishedEASE(238.56), true, []target{knownAnswer(ndcg, 0.1582)}},
-		{"epinions", TopN{}, true, []target{atLeast(ndcg, 0.174)}},
-		{"gowalla", TopN{}, true, []target{atLeast(Recall{K: 20}, 0.192), atLeast(CatalogueNDCG{K: 20}, 0.160)}},
+		{"ml-1m-likes", PublishedEASE(238.56), []target{knownAnswer(ndcg, 0.3362)}},
+		{"ml-1m-likes", EASE{}, []target{atLeast(ndcg, overALS)}},
+		{"ml-1m-likes", ImplicitALS{}, []target{atLeast(ndcg, 0.337)}},
+		{"ml-1m-likes", GraphFilter{}, []target{atLeast(ndcg, overALS)}},
+		{"ml-1m-likes", BPR{}, []target{atLeast(ndcg, overBPR)}},
+		{"ml-1m-likes", TopN{}, []target{atLeast(ndcg, 0.348)}},
+		{"epinions", PublishedEASE(238.56), []target{knownAnswer(ndcg, 0.1582)}},
+		{"epinions", TopN{}, []target{atLeast(ndcg, 0.174)}},
+		{"gowalla", TopN{}, []target{atLeast(Recall{K: 20}, 0.192), atLeast(CatalogueNDCG{K: 20}, 0.160)}},
 	} {
 		t.Run(c.set+"/"+fitterName(c.fitter), func(t *testing.T) {
-			if c.slow && !*allFolds {
-				t.Skip("it needs -folds")
-			}
 			split := publicSplit(t, c.set)
 			var metrics []Metric
 			for _, want := range c.targets {
@@ -114,10 +111,9 @@ func TestTopNAnswersBasketsOfThree(t *testing.T) {
 }
 
 func TestEventModelsNeverLoseOnALogSplitByTime(t *testing.T) {
+	needFolds(t)
 	log := sure(LogFromDataFrame(dataRatings(t, "ml-100k/u.data").DataFrame().Drop("rating"), Columns{}))
 	fitters := append([]Fitter{Popularity{}}, eventDefaults(t)...)
 	checkNoLoss(t, fitters, sure(log.SplitByTime(0.2)), CatalogueNDCG{})
-	if *allFolds {
-		checkNoLoss(t, fitters, sure(log.LeaveLastOut()), CatalogueNDCG{})
-	}
+	checkNoLoss(t, fitters, sure(log.LeaveLastOut()), CatalogueNDCG{})
 }

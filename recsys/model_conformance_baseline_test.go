@@ -58,23 +58,17 @@ func someTestUsers(s Split) Split {
 }
 
 func TestConformanceNoDefaultLosesOnThinRatings(t *testing.T) {
-	paths := []string{"ml-100k/u.data"}
-	if *allFolds {
-		paths = append(paths, "ml-latest-small/ratings.csv", "ml-1m/ratings.dat")
-	}
-	for _, path := range paths {
+	needFolds(t)
+	for _, path := range []string{"ml-100k/u.data", "ml-latest-small/ratings.csv", "ml-1m/ratings.dat"} {
 		r := dataRatings(t, path)
-		rules := map[string]splitter{"10 a user": GivenN{N: 10}}
+		rules := map[string]splitter{}
 		for _, n := range []int{1000, 3000, 10_000} {
-			if *allFolds || n == 1000 {
-				rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(r.Len())}
-			}
+			rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(r.Len())}
 		}
-		if r.Len() > 1e6 {
-			delete(rules, "10 a user") // for time
-		} else if *allFolds {
-			rules["3 a user"] = GivenN{N: 3}
-			rules["20 a user"] = GivenN{N: 20}
+		if r.Len() < 1e6 { // for time
+			for _, n := range []int{3, 10, 20} {
+				rules[fmt.Sprint(n, " a user")] = GivenN{N: n}
+			}
 		}
 		for name, rule := range rules {
 			t.Run(path+", "+name, func(t *testing.T) {

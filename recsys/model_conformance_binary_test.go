@@ -2,7 +2,6 @@ package recsys
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -169,16 +168,11 @@ func TestConformanceDefaultsRecommendOnThinTables(t *testing.T) {
 	}
 }
 
-var slowComponents = flag.Bool("all-components", false, "in the real-data checks of PCA's relatives, add Last.fm, and LogitFA on Steam")
-
 func TestRealComponentDefaultsRecommend(t *testing.T) {
+	needFolds(t)
 	root := os.Getenv("PREFBOOK_DATA")
 	if root == "" {
 		t.Skip("PREFBOOK_DATA is not set")
-	}
-	quick := componentFitters()
-	if !*slowComponents {
-		quick = slices.DeleteFunc(quick, func(f Fitter) bool { return f == LogitFA{} })
 	}
 	log := func(t *testing.T, path string, c Columns) *Ratings {
 		if _, err := os.Stat(filepath.Join(root, path)); err != nil {
@@ -187,13 +181,10 @@ func TestRealComponentDefaultsRecommend(t *testing.T) {
 		return sure(ReadLog(filepath.Join(root, path), c)).Ratings()
 	}
 	t.Run("Steam", func(t *testing.T) {
-		wantNoLossToPopularity(t, log(t, "steam/game_play.dat", Columns{User: "User_ID", Item: "Game_ID", Rating: "Hours"}), quick)
+		wantNoLossToPopularity(t, log(t, "steam/game_play.dat", Columns{User: "User_ID", Item: "Game_ID", Rating: "Hours"}), componentFitters())
 	})
 	t.Run("Last.fm", func(t *testing.T) {
-		if !*slowComponents {
-			t.Skip("it needs -all-components")
-		}
-		wantNoLossToPopularity(t, log(t, "lastfm-2k/user_artists.dat", Columns{User: "userID", Item: "artistID", Rating: "weight"}), quick)
+		wantNoLossToPopularity(t, log(t, "lastfm-2k/user_artists.dat", Columns{User: "userID", Item: "artistID", Rating: "weight"}), componentFitters())
 	})
 	t.Run("MS Web", func(t *testing.T) {
 		wantNoLossToPopularity(t, msWebVisits(t, root), componentFitters())
