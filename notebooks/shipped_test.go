@@ -43,7 +43,7 @@ var checks = map[string]func(t *testing.T, r run, synthetic bool){
 	nightly:                   checkNightly,
 }
 
-// runNotebooks uses the data sets in the folder data, or else their synthetic stand-ins.
+// runNotebooks takes the data sets from the folder data, which is empty for a run on their synthetic stand-ins.
 func runNotebooks(t *testing.T, data string, synthetic bool) {
 	forEachNotebook(t, synthetic, func(t *testing.T, content []byte) {
 		file := path.Base(t.Name())

@@ -32,10 +32,8 @@ func TestConformancePLPAOfCountsNeverLosesToPopularity(t *testing.T) {
 				t.Error("want 1.3 times popularity's NDCG")
 			}
 		})
-		rules := map[string]splitter{"3 a user": GivenN{N: 3}}
-		for _, n := range []int{1000, 3000, 10_000} {
-			rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(counts.Len())}
-		}
+		rules := thinSplits(counts)
+		rules["3 a user"] = GivenN{N: 3}
 		for rule, splitter := range rules {
 			t.Run(fmt.Sprint(name, ", ", rule), func(t *testing.T) {
 				split := splitBy(t, splitter, counts)

@@ -57,14 +57,20 @@ func someTestUsers(s Split) Split {
 	return s
 }
 
+// thinSplits names rules that leave only a few thousand of r's ratings for training.
+func thinSplits(r *Ratings) map[string]splitter {
+	rules := map[string]splitter{}
+	for _, n := range []int{1000, 3000, 10_000} {
+		rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(r.Len())}
+	}
+	return rules
+}
+
 func TestConformanceNoDefaultLosesOnThinRatings(t *testing.T) {
 	needFolds(t)
 	for _, path := range []string{"ml-100k/u.data", "ml-latest-small/ratings.csv", "ml-1m/ratings.dat"} {
 		r := dataRatings(t, path)
-		rules := map[string]splitter{}
-		for _, n := range []int{1000, 3000, 10_000} {
-			rules[fmt.Sprint(n, " in all")] = RandomSplit{Fraction: 1 - float64(n)/float64(r.Len())}
-		}
+		rules := thinSplits(r)
 		if r.Len() < 1e6 { // for time
 			for _, n := range []int{3, 10, 20} {
 				rules[fmt.Sprint(n, " a user")] = GivenN{N: n}
